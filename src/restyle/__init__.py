@@ -1,0 +1,31 @@
+"""Text style transfer for Hugging Face. Names load on first use, so importing the package is instant."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from restyle.errors import RestyleError
+
+if TYPE_CHECKING:
+    from restyle.decoding.processor import SynDecLogitsProcessor
+    from restyle.mixin import SynDecMixin
+    from restyle.rewriting.result import Rewrite
+    from restyle.rewriting.rewriter import Rewriter
+    from restyle.style import Example, Style
+
+__version__ = "0.1.0"
+__all__ = ["Example", "RestyleError", "Rewrite", "Rewriter", "Style", "SynDecLogitsProcessor", "SynDecMixin"]
+
+_MODULES = {
+    "Example": "style",
+    "Rewrite": "rewriting.result",
+    "Rewriter": "rewriting.rewriter",
+    "Style": "style",
+    "SynDecLogitsProcessor": "decoding.processor",
+    "SynDecMixin": "mixin",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'restyle' has no attribute {name!r}")
+    return getattr(import_module(f"restyle.{_MODULES[name]}"), name)

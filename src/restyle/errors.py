@@ -1,0 +1,5 @@
+"""The one exception for input that a user can fix."""
+
+
+class RestyleError(ValueError):
+    """Bad input or settings. The message is one line that names the cause and the fix."""
