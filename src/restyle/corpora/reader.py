@@ -1,0 +1,77 @@
+"""Reading upstream files as lines, while keeping a record of which were read."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from restyle.corpora.fetching import Source
+from restyle.corpora.upstream import UpstreamFile
+from restyle.errors import RestyleError
+
+
+class Reader:
+    """Reads the files of one split."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.files: list[UpstreamFile] = []
+        self.modified: list[UpstreamFile] = []
+        self.notes: list[str] = []
+        self._locations: dict[UpstreamFile, str] = {}
+
+    def lines(self, file: UpstreamFile) -> list[str]:
+        """Blank lines keep their places, so that aligned files stay aligned; only those at the very end go."""
+        fetched = self.source.fetch(file)
+        pinned = file.is_pinned(fetched.content)
+        self.files.append(file)
+        self._locations[file] = fetched.location
+        if file.checksum and not pinned:
+            self.modified.append(file)
+        encoding = file.legacy_encoding if pinned and file.legacy_encoding else "utf-8-sig"
+        try:
+            # An edited copy of a file that upstream left in a legacy encoding may still have its stray bytes.
+            text = fetched.content.decode(encoding, "replace" if file.legacy_encoding else "strict")
+        except UnicodeDecodeError as error:
+            line = fetched.content.count(b"\n", 0, error.start) + 1
+            raise RestyleError(f"{fetched.location}, line {line}, is not UTF-8. Save the file as UTF-8.") from error
+        if "\0" in text:
+            raise RestyleError(f"{fetched.location} is not UTF-8 text (it has NUL bytes). Save the file as UTF-8.")
+        if not text.strip():
+            raise RestyleError(f"{fetched.location} is empty. Copy it from upstream again.")
+        # str.splitlines would also break at form feeds and Unicode separators inside a sentence.
+        lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        while not lines[-1].strip():
+            lines.pop()
+        return lines
+
+    def aligned(self, files: Iterable[UpstreamFile]) -> list[tuple[str, ...]]:
+        """Line i of every file, for each i."""
+        columns = {file: self.lines(file) for file in files}
+        first, *others = columns
+        for other in others:
+            if len(columns[other]) != len(columns[first]):
+                raise RestyleError(
+                    f"{self._locations[first]} has {len(columns[first])} lines but {self._locations[other]} has "
+                    f"{len(columns[other])}, and they must match line by line. Copy both from upstream again."
+                )
+        return list(zip(*columns.values(), strict=True))
+
+    def table(self, file: UpstreamFile, width: int) -> list[list[str]]:
+        """The rows of a tab-separated file with no header and no quoting."""
+        rows = {number: line.split("\t") for number, line in enumerate(self.lines(file), 1) if line.strip()}
+        for number, row in rows.items():
+            if len(row) != width:
+                raise self.fault(file, f"line {number} has {len(row)} tab-separated columns, not {width}")
+        return list(rows.values())
+
+    def fault(self, file: UpstreamFile, cause: str) -> RestyleError:
+        return RestyleError(f"{self._locations[file]}: {cause}. Copy the file from upstream again.")
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """If the block fails, the files that it read do not count as read."""
+        files, modified = list(self.files), list(self.modified)
+        try:
+            yield
+        except RestyleError:
+            self.files, self.modified = files, modified
+            raise

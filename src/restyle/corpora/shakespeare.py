@@ -1,0 +1,32 @@
+"""Shakespeare and modern English (Xu et al. 2012), and the multi-style pairs written after it."""
+
+import json
+import re
+from importlib.resources import files
+
+from restyle.corpora.cleaning import collapse_spaces, detokenise
+from restyle.corpora.options import BuildOptions
+from restyle.corpora.reader import Reader
+from restyle.corpora.rows import Row, both_ways
+from restyle.corpora.upstream import JHAMTANI, UpstreamFile
+
+STYLES = ("elizabethan", "modern")
+MULTI_STYLES = ("negative_elizabethan", "positive_modern")
+MULTI_STYLE_PAIRS = files("restyle.corpora").joinpath("multi_style", "pairs.jsonl")
+
+
+def read_shakespeare(split: str, reader: Reader, options: BuildOptions) -> list[Row]:
+    stem = "valid" if split == "validation" else split
+    pairs = reader.aligned(UpstreamFile(JHAMTANI, f"data/{stem}.{side}.nltktok") for side in ("original", "modern"))
+    return both_ways(pairs, STYLES, _clean)
+
+
+def _clean(text: str) -> str:
+    """The tokeniser also cut the apostrophe off elisions: "i ' th ' morning"."""
+    return detokenise(re.sub(r"\b(i|o|th|t|ha|wi) '(?= |$)", r"\1'", text, flags=re.IGNORECASE))
+
+
+def read_multi_style(split: str, reader: Reader, options: BuildOptions) -> list[Row]:
+    pairs = map(json.loads, MULTI_STYLE_PAIRS.read_bytes().splitlines())
+    sides = [[pair[style] for style in MULTI_STYLES] for pair in pairs if pair["split"] == split]
+    return both_ways(sides, MULTI_STYLES, collapse_spaces)
