@@ -1,0 +1,10 @@
+"""Undoing a tokenizer's spacing, so that a system earns nothing by sharing the test set's habits."""
+
+import re
+
+_SPACE_TO_CLOSE = re.compile(r" (?=[!%,.:;?]|(?:n't|'d|'ll|'m|'re|'s|'ve)\b)", re.IGNORECASE)
+
+
+def detokenize(text: str) -> str:
+    """Straighten apostrophes, and close up before punctuation and contractions. No character is added or dropped."""
+    return _SPACE_TO_CLOSE.sub("", " ".join(text.replace("’", "'").split()))
