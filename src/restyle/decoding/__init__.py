@@ -1,0 +1,1 @@
+"""SynDec's decoding stage, on token ids only."""

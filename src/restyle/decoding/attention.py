@@ -1,0 +1,151 @@
+"""Attention for many sequences packed into one row, each with a shared prefix (Hydragen, Juravsky et al. 2024).
+
+Every token attends twice: to its prefix, in one product with all other tokens that share it, and to its
+sequence's own tokens. The two results are merged by their log-sum-exps, which is exact.
+
+Shapes: T packed tokens, B sequences, W new tokens each, L keys, H key heads, G query heads per key head, D width.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from transformers import AttentionInterface
+
+from restyle.decoding.memory import CellPool, Prefix
+
+IMPLEMENTATION = "restyle_packed"
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """One sequence's part in a call: the last `width` of its `cells` belong to the tokens being read."""
+
+    prefix: Prefix
+    cells: list[int]
+    width: int
+
+
+def attend(
+    query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, scale: float, softcap: float | None
+) -> tuple[Tensor, Tensor]:
+    """Query [B,H,Q,D] on key and value [B,H,L,D] gives the output [B,H,Q,D] and its log-sum-exp [B,H,Q]."""
+    if query.is_cpu and softcap is None:
+        flash = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu  # the public call drops the log-sum-exp
+        return flash(query, key, value, attn_mask=mask, scale=scale)
+    scores = (query @ key.mT).float() * scale
+    if softcap is not None:
+        scores = (scores / softcap).tanh() * softcap
+    if mask is not None:
+        scores += mask
+    return scores.softmax(-1).to(value.dtype) @ value, scores.logsumexp(-1)
+
+
+def _mask(distances: Tensor, window: int | None, like: Tensor) -> Tensor:
+    """Hide keys ahead of the query or outside its window. Finite, since a window may hide a whole prefix."""
+    hidden = distances < 0 if window is None else (distances < 0) | (distances >= window)
+    return hidden.to(like.dtype) * (torch.finfo(like.dtype).min / 2)
+
+
+@dataclass(slots=True)
+class _Block:
+    """Sequences of about the same width, padded to a rectangle."""
+
+    tokens: Tensor  # [B,W] places in the packed row
+    cells: Tensor  # [B,L]
+    distances: Tensor  # [B,W,L] from each query back to each key
+    masks: dict[int | None, Tensor] = field(default_factory=dict)
+
+    def attend(self, query: Tensor, stored: Tensor, window: int | None, *options: Any) -> tuple[Tensor, Tensor]:
+        """Query [T,H,G,D] on stored [cells,2,H,D] gives [B*W,H,G,D] and [B*W,H,G]."""
+        (batch, width), (_, heads, group, _) = self.tokens.shape, query.shape
+        if window not in self.masks:
+            self.masks[window] = _mask(self.distances, window, query).repeat_interleave(group, 1)[:, None]
+        query = query.index_select(0, self.tokens.view(-1)).unflatten(0, (batch, width)).transpose(1, 2).flatten(2, 3)
+        key, value = stored.index_select(0, self.cells.view(-1)).unflatten(0, (batch, -1)).permute(2, 0, 3, 1, 4)
+        output, total = attend(query, key, value, self.masks[window], *options)
+        return (
+            output.unflatten(2, (width, group)).transpose(1, 2).reshape(batch * width, heads, group, -1),
+            total.unflatten(2, (width, group)).transpose(1, 2).reshape(batch * width, heads, group),
+        )
+
+
+class Packing:
+    """The layout of one forward call, worked out once for all layers. Spans of one prefix should be adjacent."""
+
+    def __init__(self, spans: Sequence[Span], pool: CellPool, device: torch.device) -> None:
+        def tensor(values: Any) -> Tensor:
+            return torch.as_tensor(np.asarray(values), device=device)
+
+        widths = np.array([span.width for span in spans])
+        lengths = np.array([len(span.cells) for span in spans])
+        starts = widths.cumsum() - widths
+        offsets = np.array([span.prefix.length for span in spans]) + lengths - widths
+        self.positions = tensor(np.arange(widths.sum()) + (offsets - starts).repeat(widths))
+        self._pool = pool
+        self._new_cells = tensor([cell for span in spans for cell in span.cells[-span.width :]])
+        self._runs = [(prefix, sum(s.width for s in run)) for prefix, run in groupby(spans, lambda s: s.prefix)]
+
+        self._blocks = []
+        unpadding, padded = np.empty(widths.sum(), dtype=np.int64), 0
+        size_class = np.ceil(np.log2(widths) / 2)
+        for members in (np.flatnonzero(size_class == size) for size in np.unique(size_class)):
+            width, length = widths[members].max(), lengths[members].max()
+            steps = np.minimum(np.arange(width), widths[members, None] - 1)  # padding repeats the last token
+            tokens = starts[members, None] + steps
+            cells = [spans[m].cells + spans[m].cells[:1] * (length - lengths[m]) for m in members]
+            distances = ((lengths - widths)[members, None] + steps)[:, :, None] - np.arange(length)
+            self._blocks.append(_Block(tensor(tokens), tensor(cells), tensor(distances)))
+            unpadding[tokens.ravel()] = padded + np.arange(tokens.size)
+            padded += tokens.size
+        self._unpadding = tensor(unpadding)
+
+    def attend(self, layer: int, query: Tensor, key_value: Tensor, window: int | None, *options: Any) -> Tensor:
+        """Store key_value [T,2,H,D]; query [T,H,G,D] gives the output [T,H,G,D]."""
+        stored = self._pool.write(layer, self._new_cells, key_value)
+        parts = [block.attend(query, stored, window, *options) for block in self._blocks]
+        output, total = (torch.cat(part).index_select(0, self._unpadding) for part in zip(*parts, strict=True))
+
+        group, end = query.shape[2], 0
+        for prefix, count in self._runs:
+            run, end = slice(end, end + count), end + count
+            if not prefix.length:
+                continue
+            mask = None
+            if window is not None:
+                distances = self.positions[run, None] - torch.arange(prefix.length, device=query.device)
+                mask = _mask(distances, window, query).repeat_interleave(group, 0)
+            key, value = prefix.layers[layer]
+            shared, shared_total = attend(query[run].transpose(0, 1).flatten(1, 2)[None], key, value, mask, *options)
+            shared_total = shared_total[0].unflatten(1, (count, group)).transpose(0, 1)
+            share = (shared_total - total[run]).sigmoid_().to(output.dtype)
+            output[run].lerp_(shared[0].unflatten(1, (count, group)).transpose(0, 1), share[..., None])
+        return output
+
+
+def packed_attention(
+    module: Any,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attention_mask: Tensor | None,
+    *,
+    packing: Packing,
+    scaling: float | None = None,
+    sliding_window: int | None = None,
+    softcap: float | None = None,
+    **_: Any,
+) -> tuple[Tensor, None]:
+    """transformers' attention interface: query [1,H*G,T,D], key and value [1,H,T,D] give [1,T,H*G,D]."""
+    scale = query.shape[-1] ** -0.5 if scaling is None else scaling
+    grouped = query[0].transpose(0, 1).unflatten(1, (key.shape[1], -1))
+    key_value = torch.cat([key, value]).to(query.dtype).permute(2, 0, 1, 3)
+    output = packing.attend(module.layer_idx, grouped, key_value, sliding_window, scale, softcap)
+    return output.flatten(1, 2)[None], None
+
+
+AttentionInterface.register(IMPLEMENTATION, packed_attention)
