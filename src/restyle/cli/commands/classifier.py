@@ -1,0 +1,136 @@
+"""`restyle classifier`: train a judge for `restyle evaluate` on any corpus."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from restyle.errors import RestyleError
+
+Labelled = tuple[list[str], list[str]]
+
+
+@click.command()
+@click.option("--input", "table", metavar="FILE", help="A table with a text column and a style column.")
+@click.option("--column", help="The table's text column.")
+@click.option("--style-column", help="The table's style column.")
+@click.option("--texts", "files", multiple=True, metavar="STYLE=FILE", help="One style's texts. Repeat for each.")
+@click.option("--benchmark", metavar="NAME", help="Train on a benchmark, and report accuracy on its other splits.")
+@click.option("--data", metavar="FOLDER", help="Where 'restyle data' built the benchmark. [default: download it]")
+@click.option("--output", required=True, type=click.Path(path_type=Path), metavar="FOLDER", help="Where to save it.")
+@click.option(
+    "--kind",
+    type=click.Choice(["fasttext", "roberta", "gpt2"]),
+    default="fasttext",
+    show_default=True,
+    help="fasttext takes seconds; roberta takes minutes and is more accurate; gpt2 is a language model for perplexity.",
+)
+@click.option("--preset", type=click.Choice(["paper"]), help="SynDec's RoBERTa-large: every row, 20 epochs.")
+@click.option("--model", help="The pretrained model to start from, such as FacebookAI/roberta-large.")
+@click.option("--max-rows", type=click.IntRange(min=1), help="[default: all for fasttext, otherwise 10000]")
+@click.option("--epochs", type=click.IntRange(min=1), help="[default: 1]")
+@click.option("--learning-rate", type=float, help="[default: 3e-5 for roberta, 1e-4 for gpt2]")
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
+def command(
+    table: str | None,
+    column: str | None,
+    style_column: str | None,
+    files: tuple[str, ...],
+    benchmark: str | None,
+    data: str | None,
+    output: Path,
+    kind: str,
+    preset: str | None,
+    **options: Any,
+) -> None:
+    """Train a style classifier, or a language model, to judge with in 'restyle evaluate'.
+
+    \b
+    restyle classifier --benchmark yelp --data data --kind roberta --output judge
+    restyle classifier --texts formal=memos.txt --texts casual=chat.txt --output judge
+    """
+    from restyle.metrics import load_classifier
+
+    if sum(map(bool, (table, files, benchmark))) != 1:
+        raise click.UsageError("Give exactly one of --input, --texts and --benchmark.")
+    changes = {name: value for name, value in options.items() if value is not None}
+    if preset and kind != "roberta":
+        raise click.UsageError("--preset goes with --kind roberta.")
+    if kind == "fasttext" and changes.keys() - {"max_rows", "seed"}:
+        raise click.UsageError("--model, --epochs and --learning-rate go with --kind roberta or gpt2.")
+
+    held_out: dict[str, Labelled] = {}
+    if benchmark:
+        (texts, styles), held_out = _from_benchmark(benchmark, data)
+    elif table:
+        texts, styles = _from_table(table, column, style_column, needs_styles=kind != "gpt2")
+    else:
+        texts, styles = _from_files(files, column)
+
+    _train(kind, preset, changes, texts, styles, output)
+    if kind != "gpt2":
+        counts = Counter(style.strip() for text, style in zip(texts, styles, strict=True) if text.strip())
+        click.echo(f"Read {', '.join(f'{count:,} {style}' for style, count in sorted(counts.items()))}.", err=True)
+        for name, (texts, styles) in held_out.items():
+            seen = load_classifier(output).predict(texts)
+            right = sum(label == style for label, style in zip(seen, styles, strict=True))
+            click.echo(f"{name}: {right / len(texts):.1%} of {len(texts):,} texts classified correctly")
+    option = "--language-model" if kind == "gpt2" else "--classifier"
+    click.echo(f"Saved. Use it with: restyle evaluate ... {option} {output}", err=True)
+
+
+def _train(
+    kind: str, preset: str | None, changes: dict[str, Any], texts: list[str], styles: list[str], output: Path
+) -> None:
+    from restyle.folders import check_replaceable
+    from restyle.metrics import ngram_classifier
+
+    if kind == "fasttext":
+        check_replaceable(output, ngram_classifier.MARKER)
+        ngram_classifier.NgramClassifier.train(texts, styles, **changes).save_pretrained(output)
+        return
+
+    from restyle.metrics import finetuning
+
+    if kind == "gpt2":
+        finetuning.train_language_model(texts, output, replace(finetuning.GPT2, **changes))
+    else:
+        settings = finetuning.SYNDEC_ROBERTA if preset else finetuning.ROBERTA
+        finetuning.train_classifier(texts, styles, output, replace(settings, **changes))
+
+
+def _from_benchmark(name: str, folder: str | None) -> tuple[Labelled, dict[str, Labelled]]:
+    """The train split, and the other splits by name."""
+    from restyle.corpora import load_benchmark
+
+    splits = load_benchmark(name, folder)
+    if "train" not in splits:
+        raise RestyleError(f"This build of {name} has no train split. See 'restyle data --help' for stand-ins.")
+    click.echo(f"Training on {splits['train'][0]['origin']}.", err=True)
+    labelled = {split: (rows["text"][:], rows["style"][:]) for split, rows in splits.items()}
+    return labelled.pop("train"), {splits[split][0]["origin"]: rows for split, rows in labelled.items()}
+
+
+def _from_table(path: str, column: str | None, style_column: str | None, needs_styles: bool) -> Labelled:
+    from restyle.tables import STYLE_NAMES, read_table
+
+    table = read_table(path)
+    texts = list(table.texts(table.column(column)))
+    return texts, list(table.texts(table.column(style_column, STYLE_NAMES, "--style-column"))) if needs_styles else []
+
+
+def _from_files(files: tuple[str, ...], column: str | None) -> Labelled:
+    texts: list[str] = []
+    styles: list[str] = []
+    for entry in files:
+        style, _, path = entry.partition("=")
+        if not style or not path:
+            raise click.UsageError(f"--texts takes STYLE=FILE, such as formal=memos.txt, not '{entry}'.")
+        found, _ = _from_table(path, column, None, needs_styles=False)
+        if not any(map(str.strip, found)):
+            raise RestyleError(f"{path} holds no texts. Give a file with one text a line.")
+        texts += found
+        styles += [style] * len(found)
+    return texts, styles
