@@ -3,9 +3,11 @@
 import codecs
 import csv
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -155,7 +157,9 @@ def _cells(path: Path, dialect: Dialect) -> Iterator[NumberedCells]:
 def _find_dialect(path: Path, format: str) -> Dialect:
     if declared := _EXCEL_SEPARATOR_LINE.fullmatch(next(read_lines(path), "")):
         return Dialect(declared[1])
-    dialects = [Dialect(mark, quoted=mark != "\t" or not _has_literal_quotes(path)) for mark in DELIMITERS[format]]
+    may_be_tsv = format == "tsv" or any("\t" in line for line in islice(read_lines(path), 100))
+    literal = may_be_tsv and _has_literal_quotes(path)
+    dialects = [Dialect(mark, quoted=not (literal and mark == "\t")) for mark in DELIMITERS[format]]
     fits = [_fit(path, dialect) for dialect in dialects]
     if not any(splits_header for _, splits_header, _, _ in fits):
         # One column. Where the list separator is ";", Excel leaves the commas in it unquoted.
@@ -187,4 +191,10 @@ def _has_literal_quotes(path: Path) -> bool:
             if len(widths) > 1:
                 return False
         stray_quote = stray_quote or any(cell[:1] == '"' and not _QUOTED_CELL.fullmatch(cell) for cell in cells)
-    return stray_quote and bool(widths)
+    if widths or not stray_quote:
+        return stray_quote
+    try:  # with one column, the quote may open a cell of several lines
+        deque(_cells(path, Dialect("\t")), maxlen=0)
+    except _QuotingError:
+        return True
+    return False

@@ -16,7 +16,7 @@ _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?!\n).*?^(\1|\.\.\.)[ \t]*$", 
 
 
 class LinesTable(Table):
-    """One row a line. Empty lines count, so that parallel files stay aligned."""
+    """One row a line. Empty lines count, so that parallel files stay aligned, except at the end."""
 
     path: Path
     row_word = "line"
@@ -25,7 +25,12 @@ class LinesTable(Table):
         super().__init__(path, format, ["text"])
 
     def numbered_rows(self) -> Iterator[tuple[int, Row]]:
-        return ((number, {"text": line}) for number, line in enumerate(read_lines(self.path), 1))
+        last_filled = 0
+        for number, line in enumerate(read_lines(self.path), 1):
+            if line.strip():
+                yield from ((empty, {"text": ""}) for empty in range(last_filled + 1, number))
+                yield number, {"text": line}
+                last_filled = number
 
     def _header_hint(self) -> str:
         return " It is read as plain text: a table's name ends in .csv, .tsv, .jsonl, .parquet or .xlsx."

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +11,15 @@ from restyle.tables.cells import as_text, is_empty
 from restyle.tables.columns import is_familiar
 from restyle.tables.table import Row, Table
 
-SAMPLE_ROWS = 100  # filled rows that decide the header and the delimiter
+_SAMPLE_ROWS = 100  # filled rows that decide the header and the delimiter
+_MOST_TITLE_ROWS = 20
 Cells = Sequence[Any]
 NumberedCells = tuple[int, Cells]
 
 
 def sample_rows(rows: Iterator[NumberedCells]) -> Iterator[NumberedCells]:
     filled = (row for row in rows if _filled(row[1]))
-    return (row for _, row in zip(range(SAMPLE_ROWS), filled, strict=False))
+    return islice(filled, _SAMPLE_ROWS)
 
 
 def used_width(cells: Cells) -> int:
@@ -26,35 +28,41 @@ def used_width(cells: Cells) -> int:
 
 
 def find_header(sample: Sequence[NumberedCells]) -> int:
-    """The index of the header among a file's first filled rows. Only narrower rows are ever passed over as titles."""
+    """The index of the header among a file's first filled rows: the first, unless that is plainly a title."""
     rows = [_filled(cells) for _, cells in sample]
     widest = max(map(len, rows))
     header = 0
-    for index in range(1, min(len(rows), 20)):
+    for index in range(1, min(len(rows), _MOST_TITLE_ROWS + 1)):
         above, row = rows[header], rows[index]
-        if len(above) == widest > 1 or (len(above) > 1 and any(map(is_familiar, above))):
-            break
+        after_gap = sample[index][0] > sample[index - 1][0] + 1
+        if any(map(is_familiar, above)) and index > header + 1 and (len(above) == 1 or not after_gap):
+            continue
         if widest == 1:
-            after_gap = sample[index][0] > sample[index - 1][0] + 1
-            if is_familiar(row[0]) and (after_gap or (index == 1 and not is_familiar(above[0]))):
+            after_title = after_gap or index == 1 or str(rows[index - 1][0]).startswith("#")
+            if is_familiar(row[0]) and after_title and not is_familiar(above[0]):
                 return index
-        elif len(row) > len(above) and (any(map(is_familiar, row)) or _heads_a_table(sample, header, index)):
+        elif len(row) > len(above) and _is_header_below(sample, header, index, after_gap):
             header = index
-        elif len(row) > len(above) > 1 or len(row) == widest > 2:
+        elif len(row) == widest > 2:  # the data has begun
             break
     return header
 
 
-def _heads_a_table(sample: Sequence[NumberedCells], title: int, index: int) -> bool:
-    """Whether a row without any familiar name looks like a header, and the earlier row like a mere title."""
-    above, names = sample[title][1], _filled(sample[index][1])
-    below = [_filled(cells) for _, cells in sample[index + 1 :]]
-    after_gap = sample[index][0] > sample[index - 1][0] + 1
+def _is_header_below(sample: Sequence[NumberedCells], title: int, index: int, after_gap: bool) -> bool:
+    """Whether the row at `index` is the header, and the narrower row at `title` is not."""
+    above, row = sample[title][1], sample[index][1]
+    titles, names = _filled(above), _filled(row)
+    if is_empty(above[0]) and used_width(above) >= used_width(row) and not after_gap:
+        return False  # a header over an unnamed index, as pandas writes it
     is_prose = any(name[0] == " " for name in names if isinstance(name, str))  # a sentence cut at its commas
+    if any(map(is_familiar, titles)) and (is_prose or (len(titles) > 1 and not after_gap)):
+        return False
+    if any(map(is_familiar, names)):
+        return True
     is_data = any(not isinstance(name, str) or not any(map(str.isalpha, name)) for name in names)
-    over_an_index = is_empty(above[0]) and used_width(above) >= used_width(sample[index][1])  # as pandas writes
-    is_title = after_gap or (2 * len(_filled(above)) <= len(names) and not over_an_index)
-    return is_title and not is_prose and not is_data and 2 * sum(len(row) > 1 for row in below) > len(below)
+    is_title = len(titles) == 1 or (not any(map(is_familiar, titles)) and (after_gap or 2 * len(titles) <= len(names)))
+    below = [len(_filled(cells)) > 1 for _, cells in sample[index + 1 :]]
+    return is_title and not is_prose and not is_data and 2 * sum(below) > len(below)
 
 
 def _filled(cells: Cells) -> list[Any]:

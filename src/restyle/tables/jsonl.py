@@ -1,6 +1,7 @@
 """JSON Lines: one object a line."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TextIO
@@ -22,12 +23,13 @@ class JsonLinesTable(Table):
         self._spellings: dict[str, str] = {}  # key -> column: "Text" on one line is the "text" of another
         columns: dict[str, str] = {}
         for _, record, _ in _records(path):
-            for key in record or ():
+            keys = list(record or ())
+            for key in keys:
                 if key not in self._spellings:
-                    column = columns.setdefault(name_key(key), key)
-                    self._spellings[key] = column
-                if self._spellings[key] != key and self._spellings[key] in (record or ()):
-                    self._spellings[key] = key  # both on one line, so they are two columns
+                    self._spellings[key] = columns.setdefault(name_key(key), key)
+            if len({self._spellings[key] for key in keys}) < len(keys):  # both on one line, so they are two columns
+                counts = Counter(self._spellings[key] for key in keys)
+                self._spellings |= {key: key for key in keys if counts[self._spellings[key]] > 1}
         if not columns:
             raise RestyleError(f"{path} is empty. {_FIX}")
         self._keys = list(dict.fromkeys(self._spellings.values()))
@@ -69,6 +71,8 @@ def _records(path: Path) -> Iterator[tuple[int, Row | None, str]]:
         if not line.strip():
             yield number, None, line
             continue
+        if line.lstrip().startswith("["):
+            raise RestyleError(f"{path}, line {number} starts a JSON array, not an object. {_FIX}")
         try:
             record = json.loads(line.lstrip("\ufeff"), strict=False)
         except (ValueError, RecursionError) as error:

@@ -66,9 +66,11 @@ def _in_order(row: Values, columns: Sequence[str]) -> Sequence[Any]:
 
 
 def _output_format(path: str | Path, columns: Sequence[str]) -> str:
-    format = FORMATS.get(Path(path).suffix.lower())
-    if format is None:
-        raise RestyleError(f"{path} names no format. End it in .csv, .tsv, .jsonl, .parquet or .xlsx.")
+    format = FORMATS.get(suffix := Path(path).suffix.lower())
+    if format is None or suffix == ".json":  # JSON Lines is not JSON
+        raise RestyleError(
+            f"{path} names no format that restyle writes. End it in .csv, .tsv, .jsonl, .parquet or .xlsx."
+        )
     if format in ("txt", "markdown"):
         check_one_column(path, columns)
     return format

@@ -29,7 +29,7 @@ class Table(ABC):
         """Each row after its number as an editor or a spreadsheet shows it."""
 
     def rows(self) -> Iterator[Row]:
-        """Each row as {column: value}. Titles and wholly empty rows are not rows; a text file's empty lines are."""
+        """Each row as {column: value}. Titles and wholly empty rows are not rows; a text file's inner gaps are."""
         return (row for _, row in self.numbered_rows())
 
     def count(self) -> int:

@@ -16,11 +16,12 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.read_only import EMPTY_CELL
 
 from restyle.errors import RestyleError
-from restyle.tables.columns import listing
+from restyle.tables.columns import is_familiar, listing, name_key
 from restyle.tables.grid import GridTable, NumberedCells, find_header, sample_rows, used_width
 from restyle.tables.xlsx_editing import copy_workbook, is_exact_number, stored_text, unescaped
 
 MAX_SHEET_ROWS = 1_048_576
+_NOTES_TITLE = re.compile("read_?me|notes?|about|info|cover|instructions?|legend|help|metadata|contents")
 
 
 class SheetTable(GridTable):
@@ -96,7 +97,7 @@ def _choose_sheet(path: Path, requested: str | None) -> str:
         titles = [sheet.title for sheet in workbook.worksheets]
         if requested is None:
             visible = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
-            found = [sheet.title for sheet in visible if any(cell.value for row in _rows(sheet) for cell in row)]
+            found = _sheets_with_data({sheet.title: _sample(sheet) for sheet in visible})
         else:
             found = [title for title in titles if title.strip().casefold() == requested.strip().casefold()]
     if len(found) == 1:
@@ -106,6 +107,18 @@ def _choose_sheet(path: Path, requested: str | None) -> str:
     if not found:
         raise RestyleError(f"{path} is empty. It needs a header row and the texts below it.")
     raise RestyleError(f"{path} has data on the sheets {listing(found)}. Name one, as in '{path}#{found[0]}'.")
+
+
+def _sheets_with_data(samples: dict[str, list[NumberedCells]]) -> list[str]:
+    """The filled sheets, less the pages of notes where another sheet has a familiar header."""
+    headers = {title: sample[find_header(sample)][1] for title, sample in samples.items() if sample}
+    familiar = {title for title, header in headers.items() if any(map(is_familiar, header))}
+    notes = {title for title in headers.keys() - familiar if _NOTES_TITLE.fullmatch(name_key(title))}
+    return [title for title in headers if not (familiar and title in notes)]
+
+
+def _sample(sheet: Any) -> list[NumberedCells]:
+    return list(sample_rows(enumerate(([cell.value for cell in row] for row in _rows(sheet)), 1)))
 
 
 def _rows(sheet: Any) -> Iterator[Sequence[Any]]:

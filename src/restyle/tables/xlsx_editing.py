@@ -37,7 +37,10 @@ def stored_text(value: Any, row: int) -> str:
 
 
 def unescaped(text: str) -> str:
-    return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text) if "_x" in text else text
+    if "_x" not in text:
+        return text
+    units = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)  # of UTF-16, so an emoji is two of them
+    return units.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
 
 
 def is_exact_number(value: Any) -> bool:
