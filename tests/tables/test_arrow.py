@@ -1,3 +1,5 @@
+import datetime
+
 import datasets
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -55,3 +57,8 @@ def test_what_is_no_dataset():
         read_table(datasets.DatasetDict(train=datasets.Dataset.from_dict({"text": ["a"]})))
     with pytest.raises(RestyleError, match="not a list"):
         read_table(["a"])
+
+
+def test_a_number_among_dates_stays_that_number(tmp_path):
+    write_table(tmp_path / "a.parquet", ["day"], [[datetime.datetime(2024, 3, 1)], [5]])
+    assert list(read_table(tmp_path / "a.parquet").texts()) == ["2024-03-01", "5"]

@@ -110,9 +110,12 @@ def _as_batch(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> pa.Table
 
 
 def _as_array(cells: list[Any]) -> pa.Array:
+    kinds = {type(cell) for cell in cells if cell is not None}
+    if len(kinds) > 1 and kinds not in ({int, float}, {list, tuple}):  # Arrow would read a number among dates as a date
+        return _as_strings(cells)
     try:
         return pa.array(cells)
-    except (pa.ArrowException, OverflowError):  # a column of mixed types
+    except (pa.ArrowException, OverflowError):
         return _as_strings(cells)
 
 

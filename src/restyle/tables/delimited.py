@@ -183,7 +183,7 @@ def _fit(path: Path, dialect: Dialect) -> tuple[bool, bool, float, int]:
 
 def _has_literal_quotes(path: Path) -> bool:
     """Whether this is TSV without quoting: one row a line throughout, and a leading quote that encloses no cell."""
-    widths, stray_quote = set(), False
+    widths, stray_quote = set[int](), False
     for line in read_lines(path):
         cells = line.split("\t")
         if line.strip() and (widths or len(cells) > 1):  # from the header on

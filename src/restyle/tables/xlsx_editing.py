@@ -10,7 +10,7 @@ import shutil
 import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 from xml import sax
 from xml.sax.saxutils import XMLGenerator, escape
 
@@ -64,7 +64,7 @@ def copy_workbook(source: Path, target: Path, part: str, columns: Sequence[int],
 
 
 class _CellSetter(XMLGenerator):
-    def __init__(self, out: IO[str], columns: Sequence[int], rows: NumberedValues) -> None:
+    def __init__(self, out: io.TextIOBase, columns: Sequence[int], rows: NumberedValues) -> None:
         super().__init__(out, "utf-8", short_empty_elements=False)
         self._out, self._columns, self._rows = out, columns, rows
         self._next_row = next(rows, None)
