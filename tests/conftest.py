@@ -33,3 +33,24 @@ def restyle(capsys):
         return Run(status, *capsys.readouterr())
 
     return run
+
+
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+@pytest.fixture(scope="session")
+def small_model():
+    """A real chat model in float32. Tests share it, so none may change it."""
+    import torch
+    from transformers import AutoModelForCausalLM
+
+    from restyle.loading import load_model
+
+    return load_model(AutoModelForCausalLM, SMALL_MODEL, device="cpu", dtype=torch.float32)
+
+
+@pytest.fixture(scope="session")
+def tokenizer():
+    from restyle.loading import load_tokenizer
+
+    return load_tokenizer(SMALL_MODEL)

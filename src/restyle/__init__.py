@@ -7,16 +7,29 @@ from restyle.errors import RestyleError
 
 if TYPE_CHECKING:
     from restyle.decoding.processor import SynDecLogitsProcessor
+    from restyle.guards import HouseRules
     from restyle.mixin import SynDecMixin
     from restyle.rewriting.result import Rewrite
     from restyle.rewriting.rewriter import Rewriter
-    from restyle.style import Example, Style
+    from restyle.style import Analysis, Example, Style
 
 __version__ = "0.1.0"
-__all__ = ["Example", "RestyleError", "Rewrite", "Rewriter", "Style", "SynDecLogitsProcessor", "SynDecMixin"]
+__all__ = [
+    "Analysis",
+    "Example",
+    "HouseRules",
+    "RestyleError",
+    "Rewrite",
+    "Rewriter",
+    "Style",
+    "SynDecLogitsProcessor",
+    "SynDecMixin",
+]
 
 _MODULES = {
+    "Analysis": "style",
     "Example": "style",
+    "HouseRules": "guards",
     "Rewrite": "rewriting.result",
     "Rewriter": "rewriting.rewriter",
     "Style": "style",

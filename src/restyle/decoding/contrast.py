@@ -3,10 +3,12 @@
 import math
 from dataclasses import dataclass
 from numbers import Real
-
-from torch import Tensor
+from typing import TYPE_CHECKING
 
 from restyle.errors import RestyleError
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +34,7 @@ class Contrast:
         """The weight of each side context that has to be run, by its place in (prompted, bare, negative)."""
         return {place: weight for place, weight in ((1, self.alpha), (2, self.beta)) if weight}
 
-    def scores(self, prompted: Tensor, *sides: Tensor, allowed: Tensor | None = None) -> Tensor:
+    def scores(self, prompted: "Tensor", *sides: "Tensor", allowed: "Tensor | None" = None) -> "Tensor":
         """Equation 5 before its softmax, in float32. All tensors are [positions, vocabulary].
 
         `sides` go with `side_weights`. Logits do as well as log-probabilities, since they differ by a constant

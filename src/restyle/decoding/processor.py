@@ -1,7 +1,7 @@
 """Equation 5 as a logits processor for stock `generate`."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import torch
@@ -24,7 +24,8 @@ class SynDecLogitsProcessor(LogitsProcessor):
 
     The contexts are unpadded token ids. Whatever earlier processors did to the scores, a repetition penalty for
     instance, is kept as it is and not amplified. Give `prompts` (the `input_ids` that the contexts belong to) and
-    any others are refused; without them, a prompt is whatever does not continue the last one.
+    any others are refused; without them, a prompt is whatever does not continue the last call by one token.
+    A row ends, with the model's end token, once it has produced a token of `end_after`.
     """
 
     supports_continuous_batching = False
@@ -39,6 +40,7 @@ class SynDecLogitsProcessor(LogitsProcessor):
         plausibility: float = 0.0,
         *,
         prompts: Tensor | None = None,
+        end_after: Collection[int] = (),
     ) -> None:
         if len(bare) != len(negative) or not len(bare):
             raise RestyleError(
@@ -49,6 +51,7 @@ class SynDecLogitsProcessor(LogitsProcessor):
         self._inputs = len(bare)
         self._sides = [_contexts((bare, negative)[place - 1]) for place in self.contrast.side_weights]
         self._prompts, self._prompts_are_given = prompts, prompts is not None
+        self._end_after = frozenset(end_after)
         self._raw_logits = RawLogits(self._model)
         self._restart()
 
@@ -62,7 +65,12 @@ class SynDecLogitsProcessor(LogitsProcessor):
         sides = [side.to(scores.device) for side in self._side_logits(outputs)]
         allowed = scores > -math.inf
         contrasted = self.contrast.scores(prompted, *sides, allowed=allowed).log_softmax(-1)
-        return torch.where(allowed, scores - prompted + contrasted, -math.inf).to(scores.dtype)
+        result = torch.where(allowed, scores - prompted + contrasted, -math.inf).to(scores.dtype)
+        ended = [row for row, (_, output) in enumerate(outputs) if output and output[-1] in self._end_after]
+        if ended and (end := self._model.generation_config.eos_token_id) is not None:
+            result[ended] = -math.inf
+            result[ended, end if isinstance(end, int) else end[0]] = 0
+        return result
 
     def _restart(self) -> None:
         self._reader = reader_for(self._model)
