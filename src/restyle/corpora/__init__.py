@@ -6,18 +6,31 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from restyle.corpora.building import build_benchmark
     from restyle.corpora.catalogue import BENCHMARKS
+    from restyle.corpora.exporting import export_redistributable
     from restyle.corpora.loading import load_benchmark
     from restyle.corpora.options import BuildOptions
     from restyle.corpora.provenance import Provenance, read_provenance
+    from restyle.corpora.published import published_outputs
 
-__all__ = ["BENCHMARKS", "BuildOptions", "Provenance", "build_benchmark", "load_benchmark", "read_provenance"]
+__all__ = [
+    "BENCHMARKS",
+    "BuildOptions",
+    "Provenance",
+    "build_benchmark",
+    "export_redistributable",
+    "load_benchmark",
+    "published_outputs",
+    "read_provenance",
+]
 
 _MODULES = {
     "BENCHMARKS": "catalogue",
     "BuildOptions": "options",
     "Provenance": "provenance",
     "build_benchmark": "building",
+    "export_redistributable": "exporting",
     "load_benchmark": "loading",
+    "published_outputs": "published",
     "read_provenance": "provenance",
 }
 

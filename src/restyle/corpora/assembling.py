@@ -56,6 +56,7 @@ def _read(benchmark: Benchmark, name: str, reader: Reader, options: BuildOptions
         "stand-in" if stand_in else None,
         options.domain,
         benchmark.remarks.get(name),
+        *reader.qualifiers,
         "modified files" if reader.modified else None,
     ]
     return Split(rows, stand_in, reader.files, reader.modified, list(filter(None, qualifiers)), notes + reader.notes)

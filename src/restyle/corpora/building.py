@@ -1,21 +1,17 @@
 """Building a benchmark into a folder that `load_dataset` reads."""
 
-import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from restyle.corpora.assembling import Split, assemble
-from restyle.corpora.card import CARD, render_card
-from restyle.corpora.catalogue import BENCHMARKS, Benchmark, find_benchmark
-from restyle.corpora.fetching import Download, LocalCopy
+from restyle.corpora.card import describe_folder
+from restyle.corpora.catalogue import Benchmark, find_benchmark
+from restyle.corpora.fetching import Folders, open_source
 from restyle.corpora.options import BuildOptions
 from restyle.corpora.parquet import write_split, written_pattern
-from restyle.corpora.provenance import MANIFEST, Provenance, SplitProvenance, read_manifest, write_manifest
+from restyle.corpora.provenance import MANIFEST, Provenance, SplitProvenance, read_manifest
 from restyle.errors import RestyleError
 from restyle.folders import check_replaceable, replacing
-
-Folders = str | Path | Iterable[str | Path]
 
 
 def build_benchmark(name: str, output: str | Path, source: Folders = (), **options: Any) -> Provenance:
@@ -27,18 +23,13 @@ def build_benchmark(name: str, output: str | Path, source: Folders = (), **optio
     _check_options_apply(benchmark, chosen)
     folder = check_replaceable(output, MANIFEST)
     read_manifest(folder)  # A damaged one fails here, before the downloads.
-    copies = [source] if isinstance(source, str | os.PathLike) else list(source or ())
-    splits, left_out = assemble(benchmark, LocalCopy(copies) if copies else Download(), chosen)
+    splits, left_out = assemble(benchmark, open_source(source), chosen)
 
     with replacing(folder, MANIFEST, owned=[written_pattern(name)]) as staging:
         records = {split: _write(staging, name, split, content) for split, content in splits.items()}
-        redistributable = benchmark.redistributable and not any(record.stand_in for record in records.values())
-        provenance = Provenance(name, chosen, records, left_out, redistributable)
+        provenance = Provenance(name, chosen, records, left_out)
         built = {other: entry for other, entry in read_manifest(folder).items() if _is_whole(folder, entry)}
-        built[name] = provenance
-        built = {known: built[known] for known in BENCHMARKS if known in built}
-        write_manifest(staging, built)
-        (staging / CARD).write_text(render_card(built), encoding="utf-8")
+        describe_folder(staging, {**built, name: provenance})
     return provenance
 
 

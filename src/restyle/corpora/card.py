@@ -1,17 +1,26 @@
 """The dataset card, whose front matter is what `load_dataset` reads."""
 
+import json
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 
 import yaml
 
-from restyle.corpora.catalogue import BENCHMARKS
-from restyle.corpora.provenance import Provenance
+from restyle.corpora.catalogue import BENCHMARKS, Benchmark
+from restyle.corpora.provenance import Provenance, write_manifest
 
 CARD = "README.md"
 
 
-def render_card(built: dict[str, Provenance]) -> str:
+def describe_folder(folder: Path, built: dict[str, Provenance], repository: str | None = None) -> None:
+    """Write the manifest and the card. They do not depend on the order in which the benchmarks were built."""
+    built = {name: built[name] for name in BENCHMARKS if name in built}
+    write_manifest(folder, built)
+    (folder / CARD).write_text(_render(built, repository or "path/to/this/folder"), encoding="utf-8")
+
+
+def _render(built: dict[str, Provenance], location: str) -> str:
     """Lists only what was built: one missing file in the first configuration would break all the others."""
     front_matter = {
         "pretty_name": "Text style transfer benchmarks",
@@ -30,10 +39,16 @@ def render_card(built: dict[str, Provenance]) -> str:
     template = Template(files("restyle.corpora").joinpath("card.md").read_text(encoding="utf-8"))
     return template.substitute(
         front_matter=yaml.safe_dump(front_matter, sort_keys=False).strip(),
+        location=json.dumps(location),
         first=next(iter(built)),
         sections="\n\n".join(map(_section, built.values())),
-        names=", ".join(f"`{name}`" for name in BENCHMARKS),
+        commands="\n".join(map(_command, BENCHMARKS.values())),
     )
+
+
+def _command(benchmark: Benchmark) -> str:
+    source = " --source GYAFC_Corpus" if benchmark.name == "gyafc" else ""
+    return f"| `restyle data {benchmark.name} --output FOLDER{source}` | {benchmark.terms} |"
 
 
 def _section(provenance: Provenance) -> str:

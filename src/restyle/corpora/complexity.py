@@ -35,6 +35,7 @@ def _read_edition(stem: str, reader: Reader) -> tuple[Sequence[Sequence[str]], C
             table = reader.table(file, width=2 + REWRITES)
         except AbsentFileError:
             raise AbsentFileError(f"{no_easse}, nor is {file}") from None
+    reader.qualifiers.append("authors' edition")
     reader.notes.append(f"is the authors' edition, whose scores differ slightly from those on {EASSE.github}'s")
     return [row[1:] for row in table], detokenise
 

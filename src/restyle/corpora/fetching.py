@@ -15,6 +15,8 @@ MIRROR_VARIABLE = "RESTYLE_DATA_MIRROR"
 LARGEST_DOWNLOAD = 200 * 2**20
 TIMEOUT_SECONDS = 30
 
+Folders = str | Path | Iterable[str | Path]
+
 
 class AbsentFileError(RestyleError):
     """A file is not to be had, which leaves out the split that needs it."""
@@ -31,14 +33,20 @@ class Source(Protocol):
     def fetch(self, file: UpstreamFile) -> Fetched: ...
 
 
+def open_source(folders: Folders) -> Source:
+    """The local copies named, or upstream itself if there are none."""
+    copies = [folders] if isinstance(folders, str | os.PathLike) else list(folders or ())
+    return LocalCopy(copies) if copies else Download()
+
+
 class Download:
     """Upstream at the pinned commit. Only checked files enter the cache, and they are checked again on use."""
 
     def __init__(self) -> None:
-        from huggingface_hub import cached_assets_path
+        from huggingface_hub import constants
 
         self.base_url = (os.environ.get(MIRROR_VARIABLE) or GITHUB).rstrip("/")
-        self.cache = cached_assets_path("restyle", "corpora")
+        self.cache = Path(constants.HF_ASSETS_CACHE) / "restyle" / "corpora"
 
     def fetch(self, file: UpstreamFile) -> Fetched:
         if file.checksum is None:
@@ -53,6 +61,7 @@ class Download:
                 f"{url} does not have the pinned checksum {file.checksum}: it was damaged or replaced on the way. "
                 "Try again, or pass a local copy with --source."
             )
+        self.cache.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self.cache) as scratch:
             partial = Path(scratch) / cached.name
             partial.write_bytes(content)

@@ -52,11 +52,9 @@ def _rated_sentences(reader: Reader) -> dict[str, list[Row]]:
         file = UpstreamFile(PAVLICK, f"data/{genre}", encoding)
         rated = []
         for rating, _, _, sentence in reader.table(file, width=4):
-            try:
-                score = float(rating)
-            except ValueError:
-                raise reader.fault(file, f"the score {rating[:20]!r} is not a number") from None
-            if abs(score) >= CLEAR_SCORE:
+            if not re.fullmatch(r"[-+]?\d+(\.\d*)?([eE]-\d+)?", rating.strip()):
+                raise reader.fault(file, f"the score {rating[:20]!r} is not a number")
+            if abs(score := float(rating)) >= CLEAR_SCORE:
                 style, target = DIRECTIONS[score > 0]
                 rated += make_rows([(sentence,)], style, target, _clean_rated)
         rows += balanced(distinct(rated), STYLES)

@@ -8,8 +8,9 @@ from typing import Any
 import datasets
 import pyarrow.parquet as pq
 
-from restyle.corpora.building import Folders, build_benchmark
+from restyle.corpora.building import build_benchmark
 from restyle.corpora.catalogue import find_benchmark
+from restyle.corpora.fetching import Folders
 from restyle.corpora.provenance import Provenance, read_provenance
 from restyle.errors import RestyleError
 

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from restyle.corpora.catalogue import find_benchmark
 from restyle.corpora.options import BuildOptions
 from restyle.errors import RestyleError
 
@@ -38,8 +39,16 @@ class Provenance:
     splits: dict[str, SplitProvenance]
     left_out: dict[str, str]
     """For each split that could not be built, why."""
-    redistributable: bool
-    """Whether upstream's stated terms allow a public copy of all of it."""
+
+    def __post_init__(self) -> None:
+        find_benchmark(self.name)
+        if any(Path(record.path).parent != Path(self.name) for record in self.splits.values()):
+            raise RestyleError(f"The files of {self.name} must lie in its own subfolder.")
+
+    @property
+    def redistributable(self) -> bool:
+        """Whether upstream's stated terms allow a public copy of all of it."""
+        return find_benchmark(self.name).redistributable and not any(r.stand_in for r in self.splits.values())
 
     def caveats(self, only: str | None = None) -> list[str]:
         """A sentence on each thing that a user should know of this build, or of its split `only`."""
@@ -65,7 +74,7 @@ def read_manifest(folder: str | Path) -> dict[str, Provenance]:
     try:
         manifest = json.loads(path.read_bytes())
         if (version := manifest["format_version"]) == FORMAT_VERSION:
-            return {name: Provenance.from_dict(entry) for name, entry in manifest["benchmarks"].items()}
+            return {entry["name"]: Provenance.from_dict(entry) for entry in manifest["benchmarks"].values()}
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise RestyleError(f"{path} is damaged or is not from `restyle data`. Build into a new folder.") from error
     raise RestyleError(f"{path} has format {version}, and this restyle reads {FORMAT_VERSION}. Upgrade restyle.")

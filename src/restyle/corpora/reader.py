@@ -15,11 +15,13 @@ class Reader:
         self.source = source
         self.files: list[UpstreamFile] = []
         self.modified: list[UpstreamFile] = []
+        self.qualifiers: list[str] = []
+        """How the split departs from the usual one: a few words for its name in results, and a note for the user."""
         self.notes: list[str] = []
         self._locations: dict[UpstreamFile, str] = {}
 
-    def lines(self, file: UpstreamFile) -> list[str]:
-        """Blank lines keep their places, so that aligned files stay aligned; only those at the very end go."""
+    def lines(self, file: UpstreamFile, expected: int = 0) -> list[str]:
+        """Blank lines keep their places, so that aligned files stay aligned; those at the end go, beyond `expected`."""
         fetched = self.source.fetch(file)
         pinned = file.is_pinned(fetched.content)
         self.files.append(file)
@@ -38,16 +40,17 @@ class Reader:
         if not text.strip():
             raise RestyleError(f"{fetched.location} is empty. Copy it from upstream again.")
         # str.splitlines would also break at form feeds and Unicode separators inside a sentence.
-        lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-        while not lines[-1].strip():
+        lines = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
+        while len(lines) > expected and not lines[-1].strip():
             lines.pop()
         return lines
 
     def aligned(self, files: Iterable[UpstreamFile]) -> list[tuple[str, ...]]:
         """Line i of every file, for each i."""
-        columns = {file: self.lines(file) for file in files}
-        first, *others = columns
+        first, *others = files
+        columns = {first: self.lines(first)}
         for other in others:
+            columns[other] = self.lines(other, expected=len(columns[first]))
             if len(columns[other]) != len(columns[first]):
                 raise RestyleError(
                     f"{self._locations[first]} has {len(columns[first])} lines but {self._locations[other]} has "

@@ -1,9 +1,8 @@
 """Yelp and Amazon, as released by Li et al. (2018)."""
 
-from collections import defaultdict, deque
-
-from restyle.corpora.cleaning import clean_amazon, clean_lowercase, sentence_key
+from restyle.corpora.cleaning import clean_amazon, clean_lowercase
 from restyle.corpora.fetching import AbsentFileError
+from restyle.corpora.joining import join_on_source
 from restyle.corpora.options import BuildOptions
 from restyle.corpora.reader import Reader
 from restyle.corpora.rows import Row, make_rows
@@ -24,6 +23,7 @@ def read_yelp(split: str, reader: Reader, options: BuildOptions) -> list[Row]:
             with reader.attempt():
                 return [row for digit in (0, 1) for row in _rows("yelp", digit, _four_references(reader, digit))]
         except AbsentFileError:
+            reader.qualifiers.append("one reference")
             reader.notes.append(
                 f"has one reference, not four, so BLEU is far lower: add a copy of {DUALRL.github} with --source"
             )
@@ -35,6 +35,10 @@ def read_amazon(split: str, reader: Reader, options: BuildOptions) -> list[Row]:
         files = [_amazon_stand_in_files(digit) for digit in (0, 1)]
         return balanced(distinct(_unpaired("amazon", reader, files)), STYLES)
     return _read_published("amazon", split, reader)
+
+
+def reference_file(corpus: str, digit: int) -> UpstreamFile:
+    return UpstreamFile(LI, f"data/{corpus}/reference.{digit}")
 
 
 def _read_published(corpus: str, split: str, reader: Reader) -> list[Row]:
@@ -64,18 +68,13 @@ def _unpaired(corpus: str, reader: Reader, files_by_style: list[list[UpstreamFil
 def _one_reference(corpus: str, reader: Reader, digit: int) -> list[tuple[str, ...]]:
     """In the order of the test file. Amazon's reference file has another order, so join on its source column."""
     sources = [line for line in reader.lines(_sentences(corpus, "test", digit)) if line.strip()]
-    file = UpstreamFile(LI, f"data/{corpus}/reference.{digit}")
-    rewrites: dict[str, deque[str]] = defaultdict(deque)
-    for source, rewrite in reader.table(file, width=2):
-        rewrites[sentence_key(source)].append(rewrite)
-    lines: list[tuple[str, ...]] = []
-    for source in sources:
-        if not (waiting := rewrites[sentence_key(source)]):
-            raise reader.fault(file, f"there is no rewrite of the test sentence {source[:60]!r}")
-        lines.append((source, waiting.popleft()))
-    if unused := sum(map(len, rewrites.values())):
+    file = reference_file(corpus, digit)
+    rewrites, unused = join_on_source(sources, reader.table(file, width=2))
+    if None in rewrites:
+        raise reader.fault(file, f"there is no rewrite of the test sentence {sources[rewrites.index(None)][:60]!r}")
+    if unused:
         raise reader.fault(_sentences(corpus, "test", digit), f"it lacks {unused} of the sentences in {file.path}")
-    return lines
+    return [(source, rewrite or "") for source, rewrite in zip(sources, rewrites, strict=True)]
 
 
 def _four_references(reader: Reader, digit: int) -> list[tuple[str, ...]]:

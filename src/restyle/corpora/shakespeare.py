@@ -22,8 +22,8 @@ def read_shakespeare(split: str, reader: Reader, options: BuildOptions) -> list[
 
 
 def _clean(text: str) -> str:
-    """The tokeniser also cut the apostrophe off elisions: "i ' th ' morning"."""
-    return detokenise(re.sub(r"\b(i|o|th|t|ha|wi) '(?= |$)", r"\1'", text, flags=re.IGNORECASE))
+    """The tokeniser also cut the apostrophe off elisions and possessives: "i ' th ' morning"."""
+    return detokenise(re.sub(r"(?<=\w) '(?= |$)", "'", text))
 
 
 def read_multi_style(split: str, reader: Reader, options: BuildOptions) -> list[Row]:

@@ -45,7 +45,7 @@ def balanced(rows: Iterable[Row], styles: Sequence[str]) -> list[Row]:
 
 
 def divide(rows: Sequence[Row], shares: dict[str, int], seed: int = 0) -> dict[str, list[Row]]:
-    """Divide at random in the given proportions. Rows that share a sentence stay together, and rows keep their order."""
+    """Divide at random in the given proportions. Rows keep their order; those sharing a sentence stay together."""
     groups = sorted(_linked_groups(rows), key=lambda group: _lot(sentence_key(rows[group[0]].text), seed))
     room = {name: len(rows) * share / sum(shares.values()) for name, share in shares.items()}
     smallest_first = sorted(shares, key=shares.__getitem__)

@@ -37,6 +37,20 @@ TURKCORPUS = Repository("turkcorpus", "cocoxu/simplification", "35570464faa28f8f
 EASSE = Repository("easse", "feralvam/easse", "6a4352ec299ed03fda8ee45445ca43d9c7673e89")
 GYAFC = Repository("GYAFC_Corpus")
 
+DAI = Repository("outputs_style_transformer", "fastnlp/style-transformer", "5105cb58da8d121d1177d5a5ea38f7402df2b02b")
+WANG = Repository(
+    "outputs_wang2019", "Nrgeup/controllable-text-attribute-transfer", "561a7be2c3a7ea71281561ac76d50bc6a3b9036e"
+)
+RACOLN = Repository("outputs_racoln", "MovingKyu/RACoLN", "813df491bd893d0395802a1f2cafd02e4db5f5e2")
+GST = Repository("outputs_gst", "agaralabs/transformer-drg-style-transfer", "7f1494bb8f3f89af71bbbeac716041f144e61d32")
+NAST = Repository("outputs_nast", "thu-coai/NAST", "ef765d412f6e9a2ebdcc7d62c99ec2e883d0e17a")
+LEWIS = Repository("outputs_lewis", "machelreid/lewis", "2e41d6d2087a1082ab3fcb18f84faa3198ec9711")
+DIRR = Repository("outputs_dirr", "yixinL7/Direct-Style-Transfer", "9ff459e76dde143b5280ce9bf6669f8485b7cb66")
+PROMPT_EDIT = Repository("outputs_prompt_edit", "MANGA-UOFA/Prompt-Edit", "ef5e2421f4f3e4d42afb313df61b47c91bb4771d")
+TSTBENCH = Repository(
+    "outputs_tstbench_chatgpt", "FayeXXX/A-Benchmark-of-Text-Style-Transfer", "2e9f1f082da0fbf090e5802909b8922595cbb191"
+)
+
 CHECKSUMS: dict[str, dict[str, str]] = json.loads(files("restyle.corpora").joinpath("checksums.json").read_bytes())
 """Repository key -> path -> "sha256:..." or "git-blob:..." (what `git hash-object` prints)."""
 
