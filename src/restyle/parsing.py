@@ -30,7 +30,7 @@ def load_pipeline(
     try:
         with _loading:
             pipeline = _load(name, tags)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, TypeError, AttributeError) as error:  # the last two: a package that is no pipeline
         if name.isidentifier() and not os.path.exists(name):
             problem = f"The spaCy pipeline '{name}' is not installed. Run `python -m spacy download {name}`"
         else:
