@@ -69,3 +69,8 @@ def test_amazon_gets_its_apostrophes_back(raw, clean):
 )
 def test_detokenising_only_takes_spaces_away(text):
     assert sentence_key(detokenise(text)) == sentence_key(text)
+
+
+def test_copies_of_a_sentence_share_a_key():
+    assert sentence_key("The cafe\u0301 is n't open .") == sentence_key("the café isn't open.")
+    assert sentence_key("the café is open.") != sentence_key("the café isn't open.")

@@ -57,6 +57,7 @@ def test_amazon_references_are_joined_on_their_source_not_by_line(built):
     [
         ("reference.1", text("fits well .\tno"), "no rewrite of the test sentence 'it s sturdy"),
         ("reference.1", text("fits well .\tno", "it s sturdy ."), "line 2 has 1 tab-separated columns, not 2"),
+        ("reference.1", text('fits well .\t"so ""well"""'), "line 1 has the doubled quotation marks"),
         ("sentiment.test.1", text("fits well ."), "lacks 1 of the sentences"),
     ],
 )

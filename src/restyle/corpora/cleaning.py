@@ -1,6 +1,7 @@
 """Prompt-and-Rerank-style cleaning: undo tokenisation, so that a language model sees text as people write it."""
 
 import re
+import unicodedata
 
 _BRACKETS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"}
 _BRACKET_NAME = re.compile("|".join(_BRACKETS), re.IGNORECASE)
@@ -52,5 +53,5 @@ def clean_amazon(text: str) -> str:
 
 
 def sentence_key(text: str) -> str:
-    """Equal for two copies of a sentence that differ only in case and spacing."""
-    return "".join(text.lower().split())
+    """Equal for two copies of a sentence that differ only in case, spacing and Unicode form."""
+    return "".join(unicodedata.normalize("NFC", text).lower().split())

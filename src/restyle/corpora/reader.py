@@ -1,11 +1,14 @@
 """Reading upstream files as lines, while keeping a record of which were read."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from restyle.corpora.fetching import Source
 from restyle.corpora.upstream import UpstreamFile
 from restyle.errors import RestyleError
+
+_SPREADSHEET_QUOTING = re.compile(r'"[^"]*(""[^"]*)+"')
 
 
 class Reader:
@@ -64,6 +67,8 @@ class Reader:
         for number, row in rows.items():
             if len(row) != width:
                 raise self.fault(file, f"line {number} has {len(row)} tab-separated columns, not {width}")
+            if file in self.modified and any(map(_SPREADSHEET_QUOTING.fullmatch, row)):
+                raise self.fault(file, f"line {number} has the doubled quotation marks that a spreadsheet adds")
         return list(rows.values())
 
     def fault(self, file: UpstreamFile, cause: str) -> RestyleError:
