@@ -7,7 +7,7 @@ from itertools import groupby
 
 from restyle.documents.lengths import UNSPACED
 
-_WINDOW = 400  # tokens compared at once, because difflib is quadratic
+_WINDOW = 160  # tokens compared at once, because difflib is quadratic
 _TOKEN = re.compile(rf"[^\W{UNSPACED}]+(?:['’.][^\W{UNSPACED}]+)*|\s+|[\U0001f000-\U0001faff\u200d\ufe0f]+|.")
 # Control characters but tab and line feed, the marks that reorder a line, and lone surrogates.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

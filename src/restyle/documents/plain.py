@@ -93,7 +93,7 @@ def _read_line(raw: str, position: int) -> _Line:
 
 def _passages(text: str, lines: list[_Line]) -> Iterator[Passage]:
     spans: list[Span] = []
-    for line, wraps in zip(lines, [*_wraps(lines), False], strict=False):
+    for line, wraps in zip(lines, _wraps(lines), strict=True):
         spans.append(line.span)
         if not wraps:
             yield Passage(text, spans)
@@ -101,30 +101,32 @@ def _passages(text: str, lines: list[_Line]) -> Iterator[Passage]:
 
 
 def _wraps(lines: list[_Line]) -> list[bool]:
-    """For each break in a paragraph, whether it is there only because the line was full."""
-    unwrapped = [False] * (len(lines) - 1)
-    widths = [line.width for line in lines if " " in line.text]  # a long URL cannot be wrapped
-    if not unwrapped or not widths or max(widths) not in _WRAP_WIDTHS:
+    """For each line of a paragraph, whether it ends only because it was full."""
+    unwrapped = [False] * len(lines)
+    width = max((line.width for line in lines if " " in line.text), default=0)  # a long URL cannot be wrapped
+    if len(lines) < 2 or width not in _WRAP_WIDTHS:
         return unwrapped
-    enough = _FULL * max(widths)
     wraps, evidence = [], 0.0
     for line, following in pairwise(lines):
         same_item = not following.has_bullet and following.quote_depth == line.quote_depth
-        full = line.width + 1 + len(following.text.split(maxsplit=1)[0]) > enough
-        ended = _ends_sentence(line.text)
-        runs_on = _LEADS_ON.search(line.text[-8:]) or (not ended and following.text[0].islower())
+        full = line.width + 1 + len(following.text.split(maxsplit=1)[0]) > _FULL * width
         wraps.append(same_item and full)
-        if same_item and runs_on:
-            evidence += 1 if full else -3
-        elif same_item:
-            evidence -= 0.25 if full else 0.5
+        if same_item:
+            evidence += _evidence(line.text, following.text, full)
+    wraps.append(False)
     # Lines of chat run on in lower case too, but they rarely open with a capital and close with a full stop.
-    closed = any(
-        _ends_sentence(line.text) for line, wrap in zip(lines[1:], [*wraps[1:], False], strict=True) if not wrap
-    )
+    closed = any(_ends_sentence(line.text) for line, wrap in zip(lines, wraps, strict=True) if not wrap)
     has_stops = closed or sum(". " in line.text for line in lines) >= len(lines) / 3
-    needed = 3 if lines[0].text[0].islower() and not lines[0].has_bullet else 0
+    needed = 2 if lines[0].text[0].islower() and not lines[0].has_bullet else 0
     return wraps if has_stops and evidence > needed else unwrapped
+
+
+def _evidence(line: str, following: str, full: bool) -> float:
+    """How much one line break speaks for wrapped prose, or against it."""
+    runs_on = following[0].islower() and not _ends_sentence(line)
+    if not full:
+        return -3 if runs_on else -0.5
+    return 1 if runs_on or _LEADS_ON.search(line[-8:]) else -0.25
 
 
 def _ends_sentence(line: str) -> bool:
