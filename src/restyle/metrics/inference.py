@@ -16,7 +16,7 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 from restyle.errors import RestyleError
 from restyle.loading import load_model, load_tokenizer
 
-_BATCH_TOKENS = 2048
+_BATCH_TOKENS = 1024
 
 
 def model_and_tokenizer(judge: Any, auto_class: Any) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
@@ -93,11 +93,16 @@ class _OneDnnProducts(TorchFunctionMode):
     ) -> Any:
         if func in (linear, torch.addmm) and not kwargs and all(map(_is_plain_float32, args)):
             if func is linear:
-                return linear(args[0].to_mkldnn(), *args[1:]).to_dense()
+                return _onednn_linear(*args)
             bias, inputs, weight = args
             if bias.shape == weight.shape[1:]:  # GPT-2's way to write a linear layer
-                return linear(inputs.to_mkldnn(), weight.T, bias).to_dense()
+                return _onednn_linear(inputs, weight.T, bias)
         return func(*args, **(kwargs or {}))
+
+
+def _onednn_linear(inputs: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:
+    """The operator that torch.compile uses. The public way, `to_mkldnn`, spends a quarter of its time on copies."""
+    return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
 
 
 def _is_plain_float32(tensor: torch.Tensor | None) -> bool:
@@ -114,6 +119,6 @@ def judging(model: PreTrainedModel) -> Iterator[None]:
         stack.callback(model.train, model.training)
         model.eval()
         stack.enter_context(torch.no_grad())
-        if model.device.type == "cpu" and torch.backends.mkldnn.is_available():
+        if model.device.type == "cpu" and hasattr(torch.ops.mkldnn, "_linear_pointwise"):
             stack.enter_context(_OneDnnProducts())
         yield

@@ -55,8 +55,8 @@ class LanguageModel:
             for batch, ids in unpadded_batches([window for _, window, _ in pieces], batch_size, "Perplexity"):
                 ids = ids.to(self.model.device)
                 logits = self.model(input_ids=ids[:, :-1], use_cache=False).logits
-                losses = cross_entropy(logits.flatten(0, 1).float(), ids[:, 1:].flatten(), reduction="none")
-                for piece, token_losses in zip(batch, losses.view(len(batch), -1).tolist(), strict=True):
+                for piece, piece_logits, piece_ids in zip(batch, logits, ids, strict=True):
                     row, _, scored = pieces[piece]
-                    totals[row] += sum(token_losses[-scored:]), scored
+                    loss = cross_entropy(piece_logits[-scored:].float(), piece_ids[-scored:], reduction="sum")
+                    totals[row] += loss.item(), scored
         return totals

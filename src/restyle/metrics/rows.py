@@ -1,5 +1,6 @@
 """The texts to score, checked: one prediction, source, target style and list of references per row."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ from restyle.errors import RestyleError
 
 MAX_CHARACTERS = 50_000
 
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
@@ -85,6 +87,8 @@ def _texts(values: Any, name: str, count: int | None = None) -> list[str]:
             raise RestyleError(
                 f"{name}[{index}] has {len(text):,} characters. Split it: the limit is {MAX_CHARACTERS:,}."
             )
+        if _SURROGATE.search(text):
+            raise RestyleError(f"{name}[{index}] holds half a character, as when an emoji is cut off. Remove it.")
     return [text.strip() for text in texts]
 
 

@@ -174,7 +174,7 @@ def _clause(head: _Word, depth: int) -> Tree:
     predicate = _under_auxiliaries(left[verbs_from:], predicate, depth)
     before, after = _dependents(left[:verbs_from], depth), _dependents(closing, depth)
 
-    if head.relation in ("conj", "acl") and not (head.has_subject or opener or _is_infinitive(head)):
+    if head.relation in ("conj", "acl") and not (head.has_subject or opener or joins_clauses or _is_infinitive(head)):
         return Tree("VP", (*before, *predicate.children, *after))
     inverted = any(word.relation in _AUXILIARIES for word in left[: max(subject_at, 0)])
     label = "SQ" if inverted else "S"

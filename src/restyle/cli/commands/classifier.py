@@ -25,7 +25,7 @@ Labelled = tuple[list[str], list[str]]
     type=click.Choice(["fasttext", "roberta", "gpt2"]),
     default="fasttext",
     show_default=True,
-    help="fasttext takes seconds; roberta takes minutes and is more accurate; gpt2 is a language model for perplexity.",
+    help="A classifier that trains in seconds (fasttext) or minutes (roberta), or a language model (gpt2).",
 )
 @click.option("--preset", type=click.Choice(["paper"]), help="SynDec's RoBERTa-large: every row, 20 epochs.")
 @click.option("--model", help="The pretrained model to start from, such as FacebookAI/roberta-large.")
