@@ -1,7 +1,7 @@
 """A style: what SynDec's synthesis stage produces and its decoding stage needs. Importing this loads no torch."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from transformers import BatchEncoding, PreTrainedTokenizerBase
 
     from restyle.decoding.processor import SynDecLogitsProcessor
+    from restyle.scorer import StyleScorer
 
 ORDERS = ("fixed", "nearest", "similarity")
 LAYOUTS = ("continuation", "system")
@@ -73,6 +74,7 @@ class Style:
     copy_bias: float = 0.0
     changes_polarity: bool = False
     rules: HouseRules = field(default_factory=HouseRules, repr=False)
+    learned_scorer: "StyleScorer | None" = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         _check_types(self)
@@ -86,6 +88,40 @@ class Style:
                 raise RestyleError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}.")
         for name in ("examples", "pool"):
             object.__setattr__(self, name, tuple(map(_as_example, getattr(self, name))))
+
+    @property
+    def scorer(self) -> "StyleScorer":
+        """The scorer that was learned with the style, or else one fitted to its pool and examples."""
+        from restyle.scorer import scorer_of_examples
+
+        pairs = dict.fromkeys((example.source, example.target) for example in (*self.examples, *self.pool))
+        return self.learned_scorer or scorer_of_examples(tuple(pairs))
+
+    @classmethod
+    def from_pairs(cls, pairs: Iterable[tuple[str, str]], model: Any = None, **options: Any) -> "Style":
+        """Learn from (source, target) pairs. `model` is a name, a folder or a loaded causal LM.
+
+        `options` are `tokenizer`, `preset` and the fields of `restyle.synthesis.Settings`: see docs/learning.md.
+        """
+        from restyle.synthesis import learn_from_pairs
+
+        return learn_from_pairs(pairs, model, **options).style
+
+    @classmethod
+    def from_texts(
+        cls, target_texts: Iterable[str], source_texts: Iterable[str] | None = None, model: Any = None, **options: Any
+    ) -> "Style":
+        """Learn from texts in the style, and, if there are any, unrelated texts of the kind to be rewritten."""
+        from restyle.synthesis import learn_from_texts
+
+        return learn_from_texts(target_texts, source_texts, model, **options).style
+
+    @classmethod
+    def from_description(cls, description: str, model: Any = None, **options: Any) -> "Style":
+        """Have the model write its own examples of a style such as "like a ship's log"."""
+        from restyle.synthesis import learn_from_description
+
+        return learn_from_description(description, model, **options).style
 
     @classmethod
     def from_pretrained(cls, name: str | Path, **hub_options: Any) -> "Style":

@@ -1,7 +1,8 @@
 """Styles on disk: the built-in ones, saved folders and Hub repositories."""
 
 import json
-from dataclasses import asdict, fields
+from contextlib import suppress
+from dataclasses import asdict, fields, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from restyle.style import Analysis, Example, Style
 
 FORMAT_VERSION = 1
 STYLE_FILE = "style.json"
+SCORER_FILE = "scorer.safetensors"
 BUILT_IN = Path(__file__).parent / "styles"
 
 
@@ -24,23 +26,35 @@ def to_json(style: Style) -> dict[str, Any]:
     def example(example: Example) -> dict[str, Any]:
         return {name: value for name, value in asdict(example).items() if value is not None}
 
-    settings = {setting.name: getattr(style, setting.name) for setting in fields(style)}
+    settings = {name: getattr(style, name) for name in _json_fields(Style)}
     long_parts = {name: [example(item) for item in settings.pop(name)] for name in ("examples", "pool")}
     return {"format_version": FORMAT_VERSION, **settings, "rules": style.rules.to_dict(), **long_parts}
 
 
 def save_style(style: Style, folder: str | Path) -> None:
-    with replacing(folder, STYLE_FILE) as staging:
+    with replacing(folder, STYLE_FILE, owned=[SCORER_FILE]) as staging:
         text = json.dumps(to_json(style), indent=2, ensure_ascii=False, default=float)
         (staging / STYLE_FILE).write_text(text + "\n", encoding="utf-8")
+        if style.learned_scorer:
+            style.learned_scorer.save(staging / SCORER_FILE)
 
 
 def load_style(name: str | Path, **hub_options: Any) -> Style:
     file = _locate(name, **hub_options)
     try:
-        return _from_json(json.loads(file.read_text(encoding="utf-8-sig")))
+        style = _from_json(json.loads(file.read_text(encoding="utf-8-sig")))
     except (ValueError, TypeError) as error:
         raise RestyleError(f"{file} is not a valid style: {error}") from error
+    if file.name != STYLE_FILE or not file.with_name(SCORER_FILE).is_file():
+        return style
+
+    from restyle.scorer import StyleScorer
+
+    return replace(style, learned_scorer=StyleScorer.load(file.with_name(SCORER_FILE)))
+
+
+def _json_fields(kind: Any) -> list[str]:
+    return [setting.name for setting in fields(kind) if setting.name != "learned_scorer"]
 
 
 def _from_json(settings: Any) -> Style:
@@ -61,7 +75,7 @@ def _example(item: Any) -> Example:
 
 
 def _build(kind: Any, settings: Any) -> Any:
-    known = [setting.name for setting in fields(kind)]
+    known = _json_fields(kind)
     if not isinstance(settings, dict):
         raise RestyleError(f"expected an object with {', '.join(known)}, not {settings!r:.60}.")
     for name in settings:
@@ -92,9 +106,13 @@ def _locate(name: str | Path, **hub_options: Any) -> Path:
 
 def _download(repository: str, **hub_options: Any) -> Path:
     from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError
 
     try:
-        return Path(hf_hub_download(repository, STYLE_FILE, **hub_options))
+        file = Path(hf_hub_download(repository, STYLE_FILE, **hub_options))
+        with suppress(EntryNotFoundError):  # not every style has one
+            hf_hub_download(repository, SCORER_FILE, **hub_options)
+        return file
     except (OSError, ValueError) as error:
         raise RestyleError(
             f"'{repository}' is neither a folder nor a Hub repository with a {STYLE_FILE} that could be fetched "
