@@ -76,6 +76,14 @@ class HouseRules:
         """The `avoid` words in the text's prose."""
         return [term for term, _, _ in self._avoided.find(self._prose(text))] if self.avoid else []
 
+    def find_unwanted(self, text: str) -> list[Span]:
+        """Where the text has a term to avoid or to replace."""
+        return list(self._unwanted.find(self._prose(text))) if self.avoid or self.replace else []
+
+    @cached_property
+    def _unwanted(self) -> Terms:
+        return Terms([*self.avoid, *(old for old, new in self.replace if term_key(old) != term_key(new))])
+
     @cached_property
     def _kept(self) -> Terms:
         return Terms(self.keep)
@@ -156,3 +164,6 @@ def _cased(new: str, old: str, found: str, opens_sentence: bool) -> str:
     if found[0].isupper() and (opens_sentence or not old[0].isupper()):
         return new[0].upper() + new[1:]
     return new
+
+
+NO_RULES = HouseRules()

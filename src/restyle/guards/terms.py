@@ -1,23 +1,18 @@
 """Finding any of many terms as whole words, in time that does not grow with their number."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # scripts without spaces: any character may start a term
-_LETTERS = rf"(?:[^\W{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963])++"
-_TOKEN = re.compile(rf"{_LETTERS}(?:['’]t\b)?|\S", re.IGNORECASE)  # "can" is no word of "can't"
+from restyle.guards.words import LETTERS, folded
+
+_TOKEN = re.compile(rf"{LETTERS}(?:['’]t\b)?|\S", re.IGNORECASE)  # "can" is no word of "can't"
 
 Key = tuple[str, ...]
 
 
 def term_key(term: str) -> Key:
     """Equal for spellings that differ only in case, spacing or the shape of an apostrophe."""
-    return tuple(map(_folded, _TOKEN.findall(term)))
-
-
-def _folded(token: str) -> str:
-    return token.lower() if token.isascii() else unicodedata.normalize("NFC", token).casefold().replace("’", "'")
+    return tuple(map(folded, _TOKEN.findall(term)))
 
 
 class Terms:
@@ -30,7 +25,7 @@ class Terms:
     def find(self, text: str) -> Iterator[tuple[str, int, int]]:
         """Each (term, start, end), from the left and the longest first, without overlaps."""
         tokens = list(_TOKEN.finditer(text)) if self._terms else []
-        keys = [_folded(token.group()) for token in tokens]
+        keys = [folded(token.group()) for token in tokens]
         free = 0
         for index, first in enumerate(keys):
             for length in self._lengths.get(first, ()) if index >= free else ():

@@ -1,0 +1,71 @@
+"""What a style's examples say about its rewrites: their length, their manners, and the wording that may leak."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from restyle.errors import RestyleError
+from restyle.guards.extent import Extent, measure_extent
+from restyle.guards.lexicon import stem, word_set
+from restyle.guards.reading import Reading, read
+from restyle.guards.replies import adds_regret
+
+Pairs = tuple[tuple[str, str], ...]
+
+# Any rewrite may bring these in, so sharing them with an example is no sign of a leak.
+_EVERYDAY = frozenset(
+    map(
+        stem,
+        word_set("""
+        please thanks thank tell know let like want need make get go come give take see think say good great well time
+        day new old long way thing people work help use explain right today little lot ask sorry keep find feel"""),
+    )
+)
+
+
+class Examples:
+    def __init__(self, pairs: Pairs) -> None:
+        readings = [(read(source), read(target)) for source, target in pairs]
+        self.extent: Extent = measure_extent(readings)
+        self.may_apologise = any(adds_regret(source, target) for source, target in pairs)
+        self._topics: dict[str, list[int]] = defaultdict(list)  # a word on both sides is content, not style
+        self._wording: dict[str, list[int]] = defaultdict(list)
+        self._vocabularies = [frozenset(source.words.all + target.words.all) for source, target in readings]
+        self._contents = [frozenset(source.words.content + target.words.content) for source, target in readings]
+        self._lines = {side.words.line: index for index, pair in enumerate(readings) for side in pair}
+        for index, (source, target) in enumerate(readings):
+            for word in set(source.words.content) & set(target.words.content) - _EVERYDAY:
+                self._topics[word].append(index)
+            for word in self._contents[index] - _EVERYDAY:
+                self._wording[word].append(index)
+
+    def have_leaked(self, source: Reading, rewrite: Reading) -> bool:
+        old = set(source.words.content)
+        new = set(rewrite.words.content) - old
+        copied = self._lines.get(rewrite.words.line)
+        if copied is not None and new and self._vocabularies[copied].isdisjoint(source.words.all):
+            return True
+        topics = Counter(index for word in new for index in self._topics.get(word, ()))
+        wording = Counter(index for word in new for index in self._wording.get(word, ()))
+        is_unrelated = old.isdisjoint(rewrite.words.content) and len(new) > len(old)
+        for index, count in wording.items():
+            is_like_source = 2 * len(old & self._contents[index]) > len(old)
+            if not is_like_source and count + topics[index] + is_unrelated >= (3 if is_unrelated else 4):
+                return True
+        return False
+
+
+def as_pairs(pairs: Iterable[Sequence[str]]) -> Pairs:
+    checked = []
+    for pair in pairs:
+        match pair:
+            case (str(source), str(target)):
+                checked.append((source, target))
+            case _:
+                raise RestyleError(f"An example is a (source, target) pair of strings, not {pair!r:.80}.")
+    return tuple(checked)
+
+
+@lru_cache(maxsize=64)
+def study(pairs: Pairs) -> Examples:
+    return Examples(pairs)
