@@ -90,19 +90,29 @@ class Chat:
         raise RestyleError("The model's chat template does not render a user's turn and an answer. Use another model.")
 
 
-_STOPS: WeakKeyDictionary[PreTrainedTokenizerBase, tuple[int, frozenset[int]]] = WeakKeyDictionary()
+_TOKENS: WeakKeyDictionary[PreTrainedTokenizerBase, tuple[list[str], frozenset[int]]] = WeakKeyDictionary()
+
+
+def _tokens(tokenizer: PreTrainedTokenizerBase) -> tuple[list[str], frozenset[int]]:
+    if tokenizer not in _TOKENS or len(_TOKENS[tokenizer][0]) != len(tokenizer):
+        # Decoded after another token, since some tokenizers drop the space that opens a text.
+        lead = tokenizer.encode("a", add_special_tokens=False)
+        opening, *texts = tokenizer.backend_tokenizer.decode_batch([lead, *([*lead, t] for t in range(len(tokenizer)))])
+        texts = [text[len(opening) :] for text in texts]
+        breaks = {token for token, text in enumerate(texts) if "\n" in text or "\r" in text}
+        special = {index for index, token in tokenizer.added_tokens_decoder.items() if token.special}
+        _TOKENS[tokenizer] = texts, frozenset(breaks | special | set(tokenizer.all_special_ids))
+    return _TOKENS[tokenizer]
+
+
+def token_texts(tokenizer: PreTrainedTokenizerBase) -> list[str]:
+    """What each token adds to a text; nothing for special tokens."""
+    return _tokens(tokenizer)[0]
 
 
 def line_end_ids(tokenizer: PreTrainedTokenizerBase) -> frozenset[int]:
     """The tokens that end a one-line answer: special tokens, and all that hold a line break."""
-    size, stops = _STOPS.get(tokenizer, (0, frozenset()))
-    if size != len(tokenizer):
-        texts = tokenizer.backend_tokenizer.decode_batch([[token] for token in range(len(tokenizer))])
-        breaks = {token for token, text in enumerate(texts) if "\n" in text or "\r" in text}
-        special = {index for index, token in tokenizer.added_tokens_decoder.items() if token.special}
-        stops = frozenset(breaks | special | set(tokenizer.all_special_ids))
-        _STOPS[tokenizer] = len(tokenizer), stops
-    return stops
+    return _tokens(tokenizer)[1]
 
 
 def first_line(tokenizer: PreTrainedTokenizerBase, ids: Sequence[int]) -> str:

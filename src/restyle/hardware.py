@@ -2,9 +2,21 @@
 
 import torch
 
+from restyle.errors import RestyleError
+
 
 def best_device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def usable_device(name: str | torch.device | None) -> torch.device:
+    """The named device, or the best one if none is named."""
+    if name is None:
+        return best_device()
+    try:
+        return torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise RestyleError(f"The device '{name}' cannot be used here. Use '{best_device()}'.") from error
 
 
 def best_dtype(device: torch.device) -> torch.dtype:

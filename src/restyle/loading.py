@@ -4,13 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import torch
 from safetensors import SafetensorError
 from transformers import AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 
 from restyle.errors import RestyleError
-from restyle.hardware import best_device, best_dtype
+from restyle.hardware import best_dtype, usable_device
+
+_TOKENIZERS: WeakKeyDictionary[Any, PreTrainedTokenizerBase] = WeakKeyDictionary()
 
 
 @contextmanager
@@ -29,11 +32,11 @@ def load_model(
     name: str | PathLike[str],
     *,
     device: str | torch.device | None = None,
-    dtype: torch.dtype | None = None,
+    dtype: str | torch.dtype | None = None,
     **options: Any,
 ) -> PreTrainedModel:
     """Load with a transformers Auto class, for inference. Pickles and remote code are never read."""
-    device = best_device() if device is None else torch.device(device)
+    device = usable_device(device)
     with _explained(name):
         model = auto_class.from_pretrained(
             name, dtype=dtype or best_dtype(device), use_safetensors=True, trust_remote_code=False, **options
@@ -44,3 +47,12 @@ def load_model(
 def load_tokenizer(name: str | PathLike[str]) -> PreTrainedTokenizerBase:
     with _explained(name):
         return AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+
+
+def tokenizer_of(model: Any) -> PreTrainedTokenizerBase:
+    """The tokenizer that was saved with a loaded model."""
+    if not model.name_or_path:
+        raise RestyleError("This model was not loaded by name, so its tokenizer is unknown. Pass tokenizer=.")
+    if model not in _TOKENIZERS:
+        _TOKENIZERS[model] = load_tokenizer(model.name_or_path)
+    return _TOKENIZERS[model]

@@ -13,10 +13,11 @@ from restyle.chat import line_end_ids
 from restyle.decoding.loop import BATCH_SIZE, Request, decode, decode_stepwise
 from restyle.decoding.models import causal_lm
 from restyle.errors import RestyleError
-from restyle.loading import load_tokenizer
-from restyle.prompt import SOURCE_LABEL, Prompter, checked_texts, one_line
+from restyle.loading import tokenizer_of
+from restyle.prompt import SOURCE_LABEL, Prompter, one_line
 from restyle.stock import pad_token_id, padded
 from restyle.style import Style, as_style
+from restyle.texts import checked_texts
 
 Model = TypeVar("Model")
 _BOOKKEEPING = {"bos_token_id", "eos_token_id", "pad_token_id", "max_new_tokens", "transformers_version", "use_cache"}
@@ -45,7 +46,7 @@ class SynDecMixin:
         streamer: Any = None,
     ) -> list[list[int]]:
         """Each text's new tokens by greedy equation 5, up to and with its first stop token. There are no guards."""
-        tokenizer = _tokenizer(self, tokenizer)
+        tokenizer = tokenizer_of(self) if tokenizer is None else tokenizer
         requests = Prompter(as_style(style), tokenizer).requests(texts, max_new_tokens)
         if streamer is None:
             return decode(self, requests, line_end_ids(tokenizer), batch_size)
@@ -62,7 +63,7 @@ class SynDecMixin:
         if style is None:
             return super().generate(*arguments, **options)  # type: ignore[misc]
         model, style = causal_lm(self), as_style(style)
-        tokenizer = _tokenizer(self, options.pop("tokenizer", None))
+        tokenizer = options.pop("tokenizer", None) or tokenizer_of(model)
         given = [*arguments, *(options.pop(name) for name in ("inputs", "input_ids") if name in options)]
         if len(given) != 1 or "inputs_embeds" in options:
             raise RestyleError("With style=, give texts or input_ids (not inputs_embeds), and all else by keyword.")
@@ -99,14 +100,6 @@ class SynDecMixin:
 def _mixed(kind: type) -> type:
     """Named as the model's class is, since `save_pretrained` writes that name down."""
     return type(kind.__name__, (SynDecMixin, kind), {"__module__": kind.__module__})
-
-
-def _tokenizer(model: Any, tokenizer: PreTrainedTokenizerBase | None) -> PreTrainedTokenizerBase:
-    if tokenizer is not None:
-        return tokenizer
-    if not model.name_or_path:
-        raise RestyleError("This model was not loaded by name, so its tokenizer is unknown. Pass tokenizer=.")
-    return load_tokenizer(model.name_or_path)
 
 
 def _texts(inputs: Any, mask: Tensor | None, tokenizer: Any, style: Style) -> tuple[list[str], Tensor]:

@@ -16,6 +16,7 @@ from restyle.decoding.contrast import Contrast
 from restyle.decoding.loop import Request
 from restyle.embedding import load_embedder
 from restyle.errors import RestyleError
+from restyle.texts import checked_texts
 
 if TYPE_CHECKING:
     from restyle.style import Example, Style
@@ -43,20 +44,6 @@ def embed_pairs(pairs: Sequence[tuple[str, str]], embedder: str) -> Tensor:
     """Unit vectors [pairs, dimension]: the mean of the two sides' embeddings."""
     sides = load_embedder(embedder).embed([text for pair in pairs for text in pair])
     return normalize(sides.unflatten(0, (-1, 2)).sum(1), dim=1)
-
-
-def checked_texts(texts: str | Sequence[str]) -> list[str]:
-    texts = [texts] if isinstance(texts, str) else list(texts)
-    for place, text in enumerate(texts):
-        if not isinstance(text, str):
-            raise RestyleError(f"Only text can be rewritten, but item {place} is {type(text).__name__}: {text!r:.40}.")
-        try:
-            text.encode()
-        except UnicodeEncodeError as error:
-            raise RestyleError(
-                f"Item {place} holds {text[error.start]!a}, which is not a whole character. Give valid UTF-8 text."
-            ) from None
-    return texts
 
 
 class Prompter:

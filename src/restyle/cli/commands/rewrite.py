@@ -1,0 +1,130 @@
+"""`restyle rewrite`: an argument, standard input, a document or a table, in a new style."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from restyle.rewriting.result import Rewrite
+    from restyle.rewriting.sources import Source
+
+
+@click.command()
+@click.argument("text", required=False)
+@click.option(
+    "--to", "style", required=True, metavar="STYLE", help="A name from 'restyle styles', a folder or a Hub id."
+)
+@click.option("--input", "-i", "path", metavar="FILE", help="txt, Markdown, CSV, TSV, JSONL, Parquet or xlsx.")
+@click.option("--output", "-o", metavar="FILE", help="Write here, not to standard output. A stopped job then resumes.")
+@click.option("--column", metavar="NAME", help="The table's column to rewrite.")
+@click.option("--model", "-m", metavar="NAME", help="A Hub id or a folder.  [default: SmolLM2-1.7B-Instruct]")
+@click.option(
+    "--strength", "-s", type=float, default=1.0, help="0 returns the input, 1 is the default, more pushes harder."
+)
+@click.option(
+    "--unit", type=click.Choice(["sentence", "paragraph"]), default="sentence", help="What is rewritten at a time."
+)
+@click.option("--markdown", is_flag=True, help="Keep Markdown structure. Implied for .md files.")
+@click.option(
+    "--rules", metavar="SHEET", help="House rules, in place of the style's: terms to keep, avoid and replace."
+)
+@click.option("--diff", is_flag=True, help="Show the changed words on standard output.")
+@click.option("--only-flagged", is_flag=True, help="The input is an earlier output: redo only its flagged rows.")
+@click.option("--guards/--no-guards", default=True, help="Check that facts survive. On by default.")
+@click.option("--batch-size", type=click.IntRange(1), help="Sentences decoded together. Fewer need less memory.")
+@click.option("--device", help="cpu, cuda, cuda:1, mps...  [default: the best one]")
+@click.option("--dtype", type=click.Choice(["float32", "bfloat16", "float16"]), help="[default: bfloat16 where native]")
+@click.option("--quiet", "-q", is_flag=True, help="No progress and no summary.")
+def command(
+    text: str | None,
+    style: Any,
+    path: str | None,
+    output: str | None,
+    column: str | None,
+    strength: float,
+    unit: str,
+    markdown: bool,
+    rules: str | None,
+    diff: bool,
+    only_flagged: bool,
+    device: str | None,
+    quiet: bool,
+    **settings: Any,
+) -> None:
+    """Rewrite TEXT, a file, or standard input. Results go to standard output; progress and flags to standard error."""
+    from restyle.guards import HouseRules
+    from restyle.rewriting.options import Options
+    from restyle.rewriting.summary import Summary
+    from restyle.style import as_style
+
+    source = _source(text, path, output, column, markdown, only_flagged)
+    options = Options(strength, unit, source.markdown)
+    if output:
+        source.check_output(output)
+    if rules:
+        style = replace(as_style(style), rules=HouseRules.from_table(rules))
+
+    from restyle.rewriting.processes import Processes
+
+    processes = Processes()
+    # Bad input is refused here, before a model is loaded.
+    total = options.count_pieces(source.texts()) if source.rereadable and processes.rank == 0 else None
+
+    from restyle.rewriting.progress import Progress
+    from restyle.rewriting.resuming import journal_beside
+    from restyle.rewriting.rewriter import Rewriter
+
+    rewriter = Rewriter(style, device=device or processes.device, **settings)
+    with processes.joined():
+        if processes.rank:
+            rewriter.serve(options, processes)
+            return
+        summary, progress = Summary(source.has_rows), Progress(total, False if quiet else None)
+        job = repr([rewriter.signature, options, column, only_flagged, processes.count])
+        with journal_beside(output, source.path, job) if output else nullcontext() as journal:
+            results = summary.watch(rewriter.run(source.texts(), options, progress, journal, processes))
+            if diff or not output:
+                results = _printed(results, source, diff)
+            if output:
+                source.write(results, output)
+            for _ in results:
+                pass
+    if not quiet:
+        summary.report(lambda line: click.echo(line, err=True), always=path is not None or output is not None)
+
+
+def _source(
+    text: str | None, path: str | None, output: str | None, column: str | None, markdown: bool, only_flagged: bool
+) -> "Source":
+    from restyle.rewriting.sources import Argument, TextFile, file_source
+
+    if text is not None and path is not None:
+        raise click.UsageError("Give either a text or --input, not both.")
+    if only_flagged and not output:
+        raise click.UsageError("--only-flagged needs --output.")
+    if path not in (None, "-"):
+        return file_source(str(path), output, column, markdown, only_flagged)
+    if column is not None or only_flagged:
+        raise click.UsageError("--column and --only-flagged apply to a table. Name its file with --input.")
+    if text is not None and text != "-":
+        if text.endswith((".txt", ".md", ".csv", ".tsv", ".jsonl", ".parquet", ".xlsx")) and os.path.isfile(text):
+            raise click.UsageError(f"{text} is a file. To rewrite what is in it, use --input {text}.")
+        return Argument(text, markdown)
+    if text is None and path is None and sys.stdin.isatty():
+        raise click.UsageError("Give a text, --input FILE, or pipe text in.")
+    return TextFile(None, markdown)
+
+
+def _printed(results: Iterable["Rewrite"], source: "Source", diff: bool) -> Iterator["Rewrite"]:
+    from restyle.documents import word_diff
+
+    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    for result in results:
+        shown = source.shown(word_diff(result.source, result.text, colour) if diff else result.text)
+        click.echo(shown.encode(), nl=False)
+        yield result

@@ -1,0 +1,68 @@
+"""Write, check, retry, and fall back to the source."""
+
+from collections.abc import Callable, Sequence
+
+from accelerate.utils.memory import clear_device_cache, should_reduce_batch_size
+
+from restyle.documents import Piece
+from restyle.guards import Fault, check, find_facts
+from restyle.rewriting.result import FALLBACK, UNCHANGED, Rewrite
+from restyle.rewriting.writer import Draft, Task, Writer
+
+
+class GuardedWriter:
+    def __init__(self, writer: Writer, guards: bool, batch_size: int) -> None:
+        self.writer, self.guards, self.batch_size = writer, guards, batch_size
+        self._examples = tuple((example.source, example.target) for example in writer.style.examples)
+
+    def rewrite(self, pieces: Sequence[Piece], strength: float, tick: Callable[[], object]) -> list[Rewrite]:
+        rules = self.writer.style.rules
+        texts = [rules.apply(piece.text) for piece in pieces]
+        facts = [find_facts(t, rules, p.protected) if self.guards else None for t, p in zip(texts, pieces, strict=True)]
+        results: dict[int, Rewrite] = {}
+        failing: dict[int, tuple[str, ...]] = dict.fromkeys(range(len(pieces)), ())
+        for attempt in range(self.writer.attempts if self.guards else 1):
+            if not failing:
+                break
+            tasks = [Task(texts[place], facts[place], attempt) for place in failing]
+            drafts = self._write(tasks, strength, tick if attempt == 0 else lambda: None)
+            for place, draft in zip(list(failing), drafts, strict=True):
+                text, source = rules.apply(draft.text), pieces[place].text
+                if attempt and text == source:
+                    continue  # a retry that gives up is no rewrite
+                faults = draft.faults or self._faults(texts[place], text, pieces[place].protected)
+                if faults and self.guards:
+                    failing[place] = failing[place] or faults
+                else:
+                    results[place] = Rewrite(text, source, _names(faults) or ((UNCHANGED,) if text == source else ()))
+                    del failing[place]
+        for place, faults in failing.items():
+            results[place] = Rewrite(pieces[place].text, pieces[place].text, (FALLBACK, *_names(faults)))
+        return [results[place] for place in range(len(pieces))]
+
+    def _faults(self, source: str, text: str, protected: tuple[str, ...]) -> tuple[str, ...]:
+        if not self.guards:
+            return () if text else (Fault.EMPTY,)
+        style = self.writer.style
+        return check(
+            source,
+            text,
+            rules=style.rules,
+            protected=protected,
+            changes_polarity=style.changes_polarity,
+            examples=self._examples,
+        )
+
+    def _write(self, tasks: list[Task], strength: float, tick: Callable[[], object]) -> list[Draft]:
+        while True:
+            try:
+                return self.writer.write(tasks, strength, self.batch_size, tick)
+            except (RuntimeError, MemoryError) as error:
+                if self.batch_size == 1 or not (isinstance(error, MemoryError) or should_reduce_batch_size(error)):
+                    raise
+            self.batch_size = max(self.batch_size // 2, 1)
+            clear_device_cache(garbage_collection=True)
+
+
+def _names(faults: Sequence[str]) -> tuple[str, ...]:
+    return tuple(map(str, faults))

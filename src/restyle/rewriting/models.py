@@ -1,0 +1,51 @@
+"""From what a user passes as `model` to a writer."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import AutoModelForCausalLM, PreTrainedTokenizerBase
+
+from restyle.decoding.models import causal_lm
+from restyle.errors import RestyleError
+from restyle.loading import load_model, load_tokenizer, tokenizer_of
+from restyle.rewriting.syndec_writer import SynDecWriter
+from restyle.rewriting.writer import Writer
+from restyle.style import Style, as_style
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+_MODEL_FILES = (".json", ".safetensors", ".jinja")
+
+
+def open_model(
+    model: Any = None,
+    tokenizer: PreTrainedTokenizerBase | None = None,
+    *,
+    device: str | torch.device | None = None,
+    dtype: str | torch.dtype | None = None,
+) -> tuple[Any, PreTrainedTokenizerBase]:
+    """A causal LM and its tokenizer, from a Hub id, a folder or a loaded model."""
+    model = DEFAULT_MODEL if model is None else model
+    if isinstance(model, str | Path):
+        loaded = load_model(AutoModelForCausalLM, model, device=device, dtype=dtype)
+        return loaded, load_tokenizer(model) if tokenizer is None else tokenizer
+    if device is not None or dtype is not None:
+        raise RestyleError("device and dtype apply to a model that is given by name. Move a loaded one with .to().")
+    return model, tokenizer_of(causal_lm(model)) if tokenizer is None else tokenizer
+
+
+def open_writer(style: Style | str | Path, model: Any, tokenizer: Any, **placement: Any) -> Writer:
+    style = as_style(style)  # first, so that a mistyped name costs no download
+    return SynDecWriter(style, *open_model(model, tokenizer, **placement))
+
+
+def describe(model: Any) -> str:
+    """Differs between two models that may write differently, as far as their names and files tell."""
+    folder = Path(model.name_or_path)
+    files = sorted(folder.glob("*")) if model.name_or_path and folder.is_dir() else []
+    stamps = [
+        (file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.suffix in _MODEL_FILES
+    ]
+    return repr(
+        (model.name_or_path, getattr(model.config, "_commit_hash", None), model.dtype, model.device.type, stamps)
+    )

@@ -1,0 +1,23 @@
+"""Checks on the texts that users pass in."""
+
+from collections.abc import Iterable
+
+from restyle.errors import RestyleError
+
+
+def check_text(text: object, number: int) -> None:
+    if not isinstance(text, str):
+        raise RestyleError(f"Text {number} is {text!r:.40}, not a string. Drop or convert it.")
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise RestyleError(
+            f"Text {number} holds {text[error.start]!a}, which is not a whole character. Give valid UTF-8 text."
+        ) from None
+
+
+def checked_texts(texts: str | Iterable[str]) -> list[str]:
+    texts = [texts] if isinstance(texts, str) else list(texts)
+    for number, text in enumerate(texts, 1):
+        check_text(text, number)
+    return texts
