@@ -165,12 +165,10 @@ def test_a_rewrite_stays_text(template, rewrite):
 
 
 def test_a_rewrite_that_would_damage_markup_is_rejected_alone():
-    document = split("see [docs](a.md) now. it is **bad** here. put <!-- note --> first. bye", markdown=True)
-    rewrites = ["See the docs.", "It is un**bad** here.", "Put <!-- note --> first.", "Goodbye."]
-    assert document.rejected(rewrites) == [0]
-    document = split("put <!-- note --> first. bye", markdown=True)
-    assert document.join(["<!-- note --> is first.", "Goodbye."]) == "put <!-- note --> first. Goodbye."
-    assert document.rejected(["<!-- note --> is first.", "Goodbye."]) == [0]
+    document = split("put <!-- it --> first. see [docs](a.md) now. it is _bad_ here. bye", markdown=True)
+    rewrites = ["<!-- it --> would open an HTML block.", "The link is lost.", "Emphasis is un_bad_.", "Goodbye."]
+    assert document.rejected(rewrites) == [0, 1, 2]
+    assert document.join(rewrites) == document.source.replace("bye", "Goodbye.")
 
 
 MARKUP = [*'#>-+*_`|[]()<=:\\"!~$\t\0', "\n", "\n", "\n\n", "\r\n", " ", "    ", "1. ", "- ", "> ", "# ", "**", "```"]

@@ -37,6 +37,7 @@ def texts(text, **options):
     "sentences",
     [
         ["Dr. Okafor met Mrs. Lind at 5 p.m. on Monday.", "They left."],
+        ["Ask Ms. Lau for approx. 30 copies.", "(She has plenty.)", "They said no.", "We left."],
         ["J. R. R. Tolkien wrote it.", "Read it!"],
         ["It costs $417.50, or 3.5% more.", "Version 1.2.3 is cheaper."],
         ["See https://example.com/a.B?q=1!x.", "Or write to first.Last@example.org.", "Thanks."],
@@ -70,7 +71,7 @@ def test_text_without_prose_has_no_pieces(text):
 def test_layout_stays_outside_the_pieces():
     text = "\ufeff  one.  two\r\n\r\n\t- three \r\n2) four\r(b) five\n> > six\n• seven\x0c- [x] eight\n1.2. nine\n"
     document = split(text)
-    assert [piece.text for piece in document.pieces] == ["one.", *"two three four five six seven eight nine".split()]
+    assert "|".join(texts(text)) == "one.|two|three|four|five|six|seven|eight|nine"
     assert (
         document.join(list("ABCDEFGHI")) == "\ufeff  A  B\r\n\r\n\t- C \r\n2) D\r(b) E\n> > F\n• G\x0c- [x] H\n1.2. I\n"
     )
@@ -89,6 +90,12 @@ def test_hard_wrapped_prose(width, first, rest):
     assert [piece.text for piece in document.pieces] == SENTENCES
     assert document.join([sentence.upper() for sentence in SENTENCES]) == text.upper()
     assert texts(text, unit="paragraph") == [PROSE]
+
+
+def test_a_dash_at_the_start_of_a_line():
+    text = "We reached the island just before dark that day\n— and nobody was there to meet us."
+    assert texts(text) == [text.replace("\n", " ")]
+    assert texts("Bring:\n– some bread\n– some tea") == ["Bring:", "some bread", "some tea"]
 
 
 def test_a_greeting_is_not_part_of_the_wrapped_sentence_below_it():
@@ -183,5 +190,6 @@ def test_chunks_of_an_endless_stream_are_bounded(line):
 
 
 def test_no_heavy_imports():
-    code = "import sys, restyle.documents as d; d.split('# a', markdown=True); assert not {'torch', 'spacy'} & {*sys.modules}"
-    subprocess.run([sys.executable, "-c", code], check=True)
+    code = "import sys, restyle.documents as d; d.split('# a', markdown=True); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"torch", "spacy"} & set(modules)

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -20,6 +21,7 @@ from restyle.documents.passage import MAX_KEPT_WORDS
 References = dict[str, Any]
 _Rule = Callable[[StateInline, bool], bool]
 
+_MAX_MATH_LINES = 100
 _WORD_RULES = ("backticks", "autolink", "entity", "escape", "math_inline")
 _SPAN_RULES = (*_WORD_RULES, "link", "image", "html_inline", "footnote_ref")
 _DELIMITER_RULES = ("emphasis", "strikethrough")
@@ -30,7 +32,16 @@ _CODE_TAGS = ("code", "kbd", "samp", "var", "tt", "script", "style")
 def _new_parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"inline_definitions": True}).enable(["table", "strikethrough"])
     parser.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
-    return parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, allow_blank_lines=False)
+    parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, allow_blank_lines=False)
+    ruler = parser.block.ruler
+    math_block = ruler.getRules("")[ruler.get_active_rules().index("math_block")]
+
+    def bounded_math_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+        # Unbounded, every unclosed `$$` would be searched to the end of the text.
+        return math_block(state, start, min(end, start + _MAX_MATH_LINES), silent)
+
+    ruler.at("math_block", bounded_math_block)
+    return parser
 
 
 @cache

@@ -51,9 +51,9 @@ def chunks(lines: Iterable[str]) -> Iterator[str]:
 def plain_passages(text: str) -> Iterator[Passage]:
     position = 0
     for block in _blocks(text.splitlines(keepends=True)):
-        lines = []
+        lines: list[_Line] = []
         for raw in block:
-            if (line := _read_line(raw, position)).text:
+            if (line := _read_line(raw, position, lines[-1] if lines else None)).text:
                 lines.append(line)
             elif lines:  # blank, or a quoted e-mail's blank line
                 yield from _passages(text, lines)
@@ -83,12 +83,15 @@ def _blocks(lines: Iterable[str]) -> Iterator[list[str]]:
         yield block
 
 
-def _read_line(raw: str, position: int) -> _Line:
+def _read_line(raw: str, position: int, previous: _Line | None) -> _Line:
     margin = _MARGIN.match(raw)
     assert margin  # every part of it is optional
-    start, text = position + margin.end(), raw[margin.end() :].rstrip()
-    width = margin.end() + len(text)
-    return _Line((start, start + len(text)), text, width, margin["quotes"].count(">"), bool(margin["bullet"]))
+    has_bullet = bool(margin["bullet"])
+    if previous and margin["bullet"].rstrip() in ("–", "—"):  # a bullet, or a dash that wrapping put first
+        has_bullet = previous.has_bullet or previous.width not in _WRAP_WIDTHS or _ends_sentence(previous.text)
+    indent = margin.end() if has_bullet else margin.start("bullet")
+    start, text = position + indent, raw[indent:].rstrip()
+    return _Line((start, start + len(text)), text, indent + len(text), margin["quotes"].count(">"), has_bullet)
 
 
 def _passages(text: str, lines: list[_Line]) -> Iterator[Passage]:
@@ -123,7 +126,7 @@ def _wraps(lines: list[_Line]) -> list[bool]:
 
 def _evidence(line: str, following: str, full: bool) -> float:
     """How much one line break speaks for wrapped prose, or against it."""
-    runs_on = following[0].islower() and not _ends_sentence(line)
+    runs_on = (following[0].islower() or following[0] in "–—") and not _ends_sentence(line)
     if not full:
         return -3 if runs_on else -0.5
     return 1 if runs_on or _LEADS_ON.search(line[-8:]) else -0.25

@@ -18,10 +18,14 @@ _EMOJI = r"[\u2600-\u27bf\u2b50\ufe0f\u200d\U0001f000-\U0001faff]+|[:;=]-?[()DPp
 _TRAILING_EMOJI = re.compile(rf"(?:(?:{_EMOJI})(?:\s+|$))+")
 _MISSED_END = re.compile(
     r"(?<!Yahoo)(?<![!?])[!?]+\s+(?=[a-z])"  # chat starts its sentences in lower case
-    r"|\b(?:[Oo][Kk]|no|am i|do i)\.\s+(?=[a-z])"
+    r"|\b(?:[Oo][Kk]|no|am i|do i)\.\s+(?=[A-Za-z])"  # not abbreviations here
+    r"|(?<=[a-z]{4})\.\)\s+(?=[A-Z])"
 )
 _ENDS_WITH_GAP = re.compile(rf"(?:\s|[{UNSPACED_STOPS}][”’」』）]*)\Z")
-_ENDS_MID_SENTENCE = re.compile(r"\b(?:e\.g|i\.e|cf|vs|viz|mrs?|dr) ?\.\s+\Z|:\s+\d\.\s+\Z", re.IGNORECASE)
+_ENDS_MID_SENTENCE = re.compile(
+    r"\b(?:(?i:e\.g|i\.e|cf|vs|viz|approx|mrs?|dr)|Ms|Mx) ?\.\s+\Z"
+    r"|:\s+\d\.\s+\Z"  # "Steps: 1. Open it"
+)
 _CONTINUES = re.compile(r"(?<=\d \. )\d|(?<=[」』])[とっ]|[,;)\]]\s")
 _QUOTED = re.compile(r'"[^"]{1,300}"|“[^“”]{1,300}”|\([^()]{1,300}\)')
 
@@ -31,7 +35,7 @@ def sentence_spans(text: str, span: Span) -> list[Span]:
     line = text[span[0] : span[1]]
     if not _MAY_HOLD_TWO.search(line[:_WINDOW]) and len(line) <= _WINDOW:
         return [span]
-    unquoted = _QUOTED.sub(lambda match: "x" * len(match[0]), line)
+    unquoted = _QUOTED.sub(lambda match: "x" * (len(match[0]) - 2) + match[0][-2:], line)
     starts = {0, len(line)}
     for start in (*_proposed_starts(line), *(match.end() for match in _MISSED_END.finditer(unquoted))):
         before = max(start - _CONTEXT, 0)
