@@ -118,6 +118,10 @@ def test_short_lines_are_not_run_together():
     assert pieces("**Date:** Monday\n**Place:** the hall")[1].text == "**Place:** the hall"
 
 
+def test_code_with_a_line_break_is_in_no_piece():
+    assert pieces("type <code>a<br>b</code> twice") == [Piece("type"), Piece("twice")]
+
+
 def test_paragraphs():
     assert pieces("> One here. Two\n> there.\n\n- Three. Four.", unit="paragraph") == [
         Piece("One here. Two there."),

@@ -36,16 +36,20 @@ class Marks:
 
     def add_literals(self, text: str) -> None:
         """Mark the URLs, addresses, code, template tags and huge tokens in what is still prose."""
-        if len(text) <= MAX_TOKEN_LENGTH and not _MAY_HOLD_LITERAL.search(text):
+        if len(text) <= MAX_TOKEN_LENGTH and not self.barriers and not _MAY_HOLD_LITERAL.search(text):
             return
         prose = fill(text, self.words + self.silent + self.markers() + self.barriers, "\n")
         huge = [token.span() for token in _LONG_TOKEN.finditer(prose)]
         literals = _LITERAL.finditer(fill(prose, huge, "\n"))
         self.words += [literal.span() for literal in literals if "\n" not in literal[0]]
         self.barriers += huge
+        blocked = fill(" " * len(text), self.barriers, "x")
         for spans in (self.words, self.silent):
-            self.barriers += [span for span in spans if span[1] - span[0] > MAX_TOKEN_LENGTH]
-            spans[:] = [span for span in spans if span[1] - span[0] <= MAX_TOKEN_LENGTH]
+            unfit = {
+                (start, end) for start, end in spans if end - start > MAX_TOKEN_LENGTH or "x" in blocked[start:end]
+            }
+            self.barriers += unfit
+            spans[:] = [span for span in spans if span not in unfit]
 
 
 def merged(spans: list[Span]) -> list[Span]:
