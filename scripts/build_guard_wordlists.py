@@ -23,8 +23,9 @@ BRANDS = lexicon.word_set("""
 # In a dictionary, but in today's text nearly always a name.
 MOSTLY_NAMES = lexicon.word_set("""
     john peter maria japan anna laura harry henry sally tom tony jimmy joe mike nancy oliver ruth ben lisa berlin brazil
-    canada chile morocco boston paris martin billy jenny molly ken ted terry victor alan""")
-ALSO_NAMES = lexicon.word_set("apple amazon china turkey jordan mark bill jack bob frank grace rose sue nick rob pat")
+    canada chile morocco boston paris martin billy jenny molly ken ted terry victor alan jordan""")
+SELDOM_NAMES = lexicon.word_set("autumn summer chance guy")
+ALSO_NAMES = lexicon.word_set("apple amazon china turkey mark bill jack bob frank grace rose sue nick rob pat")
 
 
 def scowl(folder: Path, kinds: Iterable[str], size: int) -> set[str]:
@@ -56,14 +57,15 @@ def main() -> None:
     english = scowl(folders.scowl, ["words"], 50) - MOSTLY_NAMES
     any_word = scowl(folders.scowl, ["words"], 60) | lexicon.word_list("informal") | lexicon.FUNCTION_WORDS
     names = first_names(LOCALES) | plain(country["name"] for country in countries) | scowl(folders.scowl, ["upper"], 40)
-    names |= {name for name in scowl(folders.scowl, ["upper"], 50) if 4 < len(name) < 9 and not name.endswith("s")}
+    upper = scowl(folders.scowl, ["upper"], 50)
+    names |= {name for name in upper if 3 < len(name) < 11 and name[:-1] not in upper}
     calendar = {name for name in names if re.fullmatch(r"\w+days?|(janu|febru)ary|april|ju(ne|ly)|\w+[mo]ber", name)}
     write("names", {name for name in names - any_word - calendar if len(name) > 2} | BRANDS | MOSTLY_NAMES)
-    write("ambiguous", (first_names(["en_US"]) & english | ALSO_NAMES) - lexicon.FUNCTION_WORDS - calendar)
+    write("ambiguous", (first_names(["en_US"]) & english | ALSO_NAMES) - lexicon.FUNCTION_WORDS - SELDOM_NAMES)
 
     bases: set[str] = set()
     for word in sorted(english, key=lambda word: (len(word), word)):
-        if len(word) < 13 and not lexicon.is_derived(word, bases):
+        if not lexicon.is_derived(word, bases):
             bases.add(word)
     write("words", bases)
 

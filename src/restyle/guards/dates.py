@@ -12,7 +12,7 @@ _MONTH_KEYS = [month[:3] for month in _MONTHS.split()]
 _MONTH = any_of(f"{_MONTHS} {' '.join(_MONTH_KEYS)} sept") + r"\b"
 _WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)days?|mon|tues?|weds?|thu|thurs?|fri|sat|sun)\b"
 _DAY = rf"(?:(?:[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?\b(?![.,:]\d\d\b|%)|{BELOW_100})"
-_PM = r"(?:[ap]\.m\b\.?|[ap]m\b)"
+_PM = r"(?:[ap]\.m\b\.?|pm\b|am\b(?!\si\b(?<=one\sam\si)))"
 _DATE = re.compile(
     rf"""(?<![\w$£€])(?:
         (?P<iso>\d{{4}}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{{4}}|\d\d)|\d\d?/\d\d?)(?![\d/]|-\d)
@@ -29,6 +29,7 @@ _DATE = re.compile(
 _SIGN = re.compile(rf"\d|clock|\b(?:{_MONTH}|{_WEEKDAY}|{_PM}(?<!i am)|half|quarter)")
 _ALSO_WORDS = word_set("may march august mar jan sep dec mon sat sun wed weds")
 _DATE_CUE = re.compile(r"\b(?:in|on|by|until|till?|since|next|last|this|every|early|late|mid|from|before|for)[ -]$")
+_MID_SENTENCE = re.compile(r"[a-z,] \(?$")
 _VERB_FOLLOWS = re.compile(r" (?:be|have|not|also|well|i|we|you|seem|take|need|help|cause|on|down)\b")
 _RANGE = re.compile(r"\d ?(?:-|–|to|and|or|till?|until) ?$")
 
@@ -105,9 +106,9 @@ def _worded_date(match: re.Match[str], text: str) -> Mention:
     firm = word not in _ALSO_WORDS
     if not firm:
         before = match.string[max(0, start - 12) : start]
-        is_capitalised = text[start:end].istitle() and bool(re.search(r"[a-z,] $", text[max(0, start - 2) : start]))
+        is_capitalised = text[start:end].istitle() and (word == "august" or bool(_MID_SENTENCE.search(before)))
         is_cued = any(numeral[0].isdigit() for numeral in numerals) or bool(_DATE_CUE.search(before))
-        is_verb = bool(_VERB_FOLLOWS.match(match.string, end)) and not text[start:end].istitle()
+        is_verb = bool(_VERB_FOLLOWS.match(match.string, end)) and not (is_capitalised and is_cued)
         is_word = word == "may" and before.endswith("this ") and not is_capitalised
         firm = (is_cued or (is_capitalised and word in ("may", "march", "august"))) and not (is_verb or is_word)
         firm = firm and not (word in ("sun", "sat") and before.endswith(("in ", "for ", "from ")))

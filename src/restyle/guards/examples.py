@@ -6,21 +6,16 @@ from functools import lru_cache
 
 from restyle.errors import RestyleError
 from restyle.guards.extent import Extent, measure_extent
-from restyle.guards.lexicon import stem, word_set
+from restyle.guards.lexicon import stem, word_list, word_set
 from restyle.guards.reading import Reading, read
 from restyle.guards.replies import adds_regret
 
 Pairs = tuple[tuple[str, str], ...]
 
 # Any rewrite may bring these in, so sharing them with an example is no sign of a leak.
-_EVERYDAY = frozenset(
-    map(
-        stem,
-        word_set("""
-        please thanks thank tell know let like want need make get go come give take see think say good great well time
-        day new old long way thing people work help use explain right today little lot ask sorry keep find feel"""),
-    )
-)
+_EVERYDAY = word_set("""
+    please thanks thank tell know let like want need make get go come give take see think say good great well time
+    day new old long way thing people work help use explain right today little lot ask sorry keep find feel""")
 
 
 class Examples:
@@ -33,10 +28,14 @@ class Examples:
         self._vocabularies = [frozenset(source.words.all + target.words.all) for source, target in readings]
         self._contents = [frozenset(source.words.content + target.words.content) for source, target in readings]
         self._lines = {side.words.line: index for index, pair in enumerate(readings) for side in pair}
+        everyday = set(map(stem, _EVERYDAY | word_list("informal")))
+        self._phrases = {
+            phrase: index for index, pair in enumerate(readings) for side in pair for phrase in _phrases(side)
+        }
         for index, (source, target) in enumerate(readings):
-            for word in set(source.words.content) & set(target.words.content) - _EVERYDAY:
+            for word in set(source.words.content) & set(target.words.content) - everyday:
                 self._topics[word].append(index)
-            for word in self._contents[index] - _EVERYDAY:
+            for word in self._contents[index] - everyday:
                 self._wording[word].append(index)
 
     def have_leaked(self, source: Reading, rewrite: Reading) -> bool:
@@ -47,12 +46,18 @@ class Examples:
             return True
         topics = Counter(index for word in new for index in self._topics.get(word, ()))
         wording = Counter(index for word in new for index in self._wording.get(word, ()))
-        is_unrelated = old.isdisjoint(rewrite.words.content) and len(new) > len(old)
+        quoted = {self._phrases[phrase] for phrase in _phrases(rewrite) - _phrases(source) if phrase in self._phrases}
+        is_bare = len(source.words.all) <= 3 and len(new) > len(old)  # so short a source gives no reason for a topic
         for index, count in wording.items():
             is_like_source = 2 * len(old & self._contents[index]) > len(old)
-            if not is_like_source and count + topics[index] + is_unrelated >= (3 if is_unrelated else 4):
+            if not is_like_source and count + topics[index] >= (2 if is_bare or index in quoted else 4):
                 return True
         return False
+
+
+def _phrases(reading: Reading) -> set[tuple[str, ...]]:
+    words = reading.words.all
+    return {words[start : start + 4] for start in range(len(words) - 3)}
 
 
 def as_pairs(pairs: Iterable[Sequence[str]]) -> Pairs:

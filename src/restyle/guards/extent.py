@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from restyle.guards.lexicon import FUNCTION_WORDS, stem, word_set
+from restyle.guards.numerals import NUMBER_WORDS
 from restyle.guards.reading import Reading
 
 _DANGLING = word_set("a an the and or but because my your our their thy than whose")
-_FILLER = word_set("""
+_FILLER = NUMBER_WORDS | word_set("""
     lol lmao lmfao haha hahaha tbh btw imo imho ok okay ugh omg smh fr ngl rn please thanks thx man dude bro mate like
     honestly literally basically actually anyway whatever stuff know mean right yeah sir lord""")
 _CHARACTER_LOOP = re.compile(r"(\S.{0,5}?)\1{7}")
@@ -19,7 +21,7 @@ _CHARACTER_LOOP = re.compile(r"(\S.{0,5}?)\1{7}")
 class Extent:
     """How far a style's rewrites stray from their sources."""
 
-    least_ratio: float = 0.45  # of words
+    least_ratio: float = 0.4  # of words
     most_ratio: float = 1.6
     dropped_ending: int = 1  # content words
 
@@ -61,12 +63,19 @@ def has_repetition(source: Reading, rewrite: Reading) -> bool:
     old, new = source.words.all, rewrite.words.all
     if len(new) - len(set(new)) <= max(1, len(old) - len(set(old))):
         return False
-    if _most_repeats(rewrite.words.clauses) > max(1, _most_repeats(source.words.clauses)) and len(new) >= 2 * len(old):
+    if _repeats_itself(rewrite) and not _repeats_itself(source):
         return True
     return any(
         _most_repeats(_runs(new, size)) > max(allowed, _most_repeats(_runs(old, shorter)))
         for size, shorter, allowed in ((2, 1, 3), (3, 1, 2), (6, 3, 1))
     ) or (_stutters(new) and not _stutters(old))
+
+
+def _repeats_itself(reading: Reading) -> bool:
+    """Whether the text is the same words twice, or has a clause of several words twice."""
+    words, half = reading.words.all, len(reading.words.all) // 2
+    clauses = [clause for clause in reading.words.clauses if len(clause) > 2]
+    return words[:half] == words[half:] or _most_repeats(clauses) > 1
 
 
 def _runs(words: Sequence[str], size: int) -> list[tuple[str, ...]]:
@@ -92,7 +101,8 @@ def _dropped_ending(source: Reading, rewrite: Reading) -> int:
         [stem(word) for word in reading.words.all if word not in FUNCTION_WORDS and word not in _FILLER]
         for reading in (source, rewrite)
     )
-    spare, matched = Counter(new), []
+    spare = Counter(new)
+    matched: list[int] = []
     for index, word in enumerate(old):  # a word that the source repeats is matched at its first places
         if spare[word] or (word in spare and matched[-1] == index - 1):
             spare[word] -= bool(spare[word])
@@ -103,4 +113,16 @@ def _dropped_ending(source: Reading, rewrite: Reading) -> int:
     known = set(old)
     reworded = next((count for count, word in enumerate(reversed(new)) if word in known), 0)
     moved = max(0, sum(word not in known for word in new) - reworded - (matched[-1] + 1 - len(matched)))
-    return max(0, ending - 3 * reworded - 2 * moved)
+    if _ends_clauses_early(source, rewrite):
+        return max(0, min(ending - reworded - moved, len(old) - len(new)))
+    return max(0, ending - 3 * reworded - 2 * moved - (1 if known.issuperset(new) else 2))
+
+
+def _ends_clauses_early(source: Reading, rewrite: Reading) -> bool:
+    """Whether more clauses follow the last shared word in the source than in the rewrite."""
+    shared = set(source.words.content) & set(rewrite.words.content)
+    old, new = (
+        sum(len(clause) > 1 for clause in takewhile(lambda words: shared.isdisjoint(map(stem, words)), clauses[::-1]))
+        for clauses in (source.words.clauses, rewrite.words.clauses)
+    )
+    return old > new

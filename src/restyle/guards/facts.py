@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from restyle.errors import RestyleError
 from restyle.guards.lexicon import is_known_name, is_ordinary
-from restyle.guards.literals import Span
+from restyle.guards.literals import Span, find_protected
 from restyle.guards.mentions import Mention
 from restyle.guards.reading import Reading, read
 from restyle.guards.rules import NO_RULES, HouseRules
@@ -16,6 +15,7 @@ from restyle.guards.words import folded
 
 _COUNTED = ("placeholder", "markup")
 _POSITIONAL = re.compile(r"%[^($\w]*[\d.]*l*[a-z@]|\{(?:[:!][^}]*)?\}")
+_JOINT = re.compile(r"[ -]|(?:(?<=\b[DM][rsx])|(?<=\bMrs)|(?<=\bProf))\. ", re.IGNORECASE)
 _MAX_SPELLING_WORDS = 200  # comparing spellings is quadratic
 
 
@@ -33,21 +33,22 @@ class Fact:
 def find_facts(text: str, rules: HouseRules = NO_RULES, protected: Iterable[str] = ()) -> list[Fact]:
     """What must survive a rewrite, in order and without overlaps."""
     reading = read(text)
-    exact = _merged([*_find_protected(text, protected), *reading.literals])
+    exact = _merged([*find_protected(text, protected), *reading.literals])
     mentions = [each for each in (*reading.figures, *reading.names.mentions) if each.firm and each.kind != "hint"]
     spans = [(each.kind, each.start, each.end) for each in _unruled(mentions, reading, rules)]
     kinds = {kind for kind, _, _ in exact}
-    facts = _merged([*exact, *rules.find_kept(text), *spans], first=kinds)
+    kept = [("keep", start, end) for _, start, end in rules.find_kept(text)]
+    facts = _merged([*exact, *kept, *spans], first=kinds)
     return [Fact(kind, text[start:end], start, end, kind in kinds) for kind, start, end in _whole_names(facts, text)]
 
 
 def has_lost_fact(source: Reading, rewrite: Reading, rules: HouseRules, protected: Iterable[str]) -> bool:
-    needed = Counter(source.text[start:end] for _, start, end in _find_protected(source.text, protected))
+    needed = Counter(source.text[start:end] for _, start, end in find_protected(source.text, protected))
     return (
         any(rewrite.text.count(text) < count for text, count in needed.items())
         or any(_unmatched_literals(source, rewrite))
         or _positional(source) != _positional(rewrite)[: len(_positional(source))]
-        or not _kept_terms(source, rules) <= _kept_terms(rewrite, rules)
+        or _has_lost_kept_term(source, rewrite, rules)
         or any(_unruled(_unmatched_figures(source, rewrite), source, rules))
         or _has_changed_unit(source, rewrite)
         or any(_unruled(_unmatched_names(source.names.mentions, source, rewrite), source, rules))
@@ -61,16 +62,6 @@ def has_invented_fact(source: Reading, rewrite: Reading) -> bool:
         or any(_unmatched_figures(rewrite, source))
         or any(_unmatched_names(rewrite.names.certain, rewrite, source))
     )
-
-
-def _find_protected(text: str, protected: Iterable[str]) -> Iterator[Span]:
-    if isinstance(protected, str):
-        raise RestyleError(f"protected takes a list of substrings, not the string {protected!r}.")
-    for substring in dict.fromkeys(filter(None, protected)):
-        start = text.find(substring)
-        while start >= 0:
-            yield "protected", start, start + len(substring)
-            start = text.find(substring, start + len(substring))
 
 
 def _merged(spans: list[Span], first: Iterable[str] = ()) -> list[Span]:
@@ -88,7 +79,7 @@ def _whole_names(spans: list[Span], text: str) -> list[Span]:
     """Names are checked word by word, and shown whole."""
     whole: list[Span] = []
     for kind, start, end in spans:
-        if kind == "name" and whole and whole[-1][0] == kind and text[whole[-1][2] : start] in (" ", "-"):
+        if kind == "name" and whole and whole[-1][0] == kind and _JOINT.fullmatch(text, whole[-1][2], start):
             start = whole.pop()[1]
         whole.append((kind, start, end))
     return whole
@@ -113,8 +104,12 @@ def _positional(reading: Reading) -> list[str]:
     return list(filter(_POSITIONAL.fullmatch, texts))
 
 
-def _kept_terms(reading: Reading, rules: HouseRules) -> set[str]:
-    return {folded(reading.text[start:end]) for _, start, end in rules.find_kept(reading.text)}
+def _has_lost_kept_term(source: Reading, rewrite: Reading, rules: HouseRules) -> bool:
+    """A term whose rule has capitals must be spelled as in the rule or the source: "iPhone" is never "Iphone"."""
+    old = {source.text[start:end]: term for term, start, end in rules.find_kept(source.text)}
+    new = {rewrite.text[start:end]: term for term, start, end in rules.find_kept(rewrite.text)}
+    kept = {term for spelling, term in new.items() if term.islower() or spelling == term or spelling in old}
+    return not kept.issuperset(old.values())
 
 
 def _unmatched_figures(one: Reading, other: Reading) -> Iterator[Mention]:

@@ -1,6 +1,6 @@
 """Every check on a rewrite, in one call."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from enum import StrEnum, auto
 
 from restyle.guards.examples import as_pairs, study
@@ -33,7 +33,7 @@ def check(
     rewrite: str,
     *,
     rules: HouseRules = NO_RULES,
-    protected: Iterable[str] = (),
+    protected: Collection[str] = (),
     changes_polarity: bool = False,
     examples: Iterable[Sequence[str]] = (),
 ) -> tuple[str, ...]:
@@ -45,7 +45,7 @@ def check(
     if (source.strip() and not rewrite.strip()) or (old.words.all and not new.words.all):
         return (Fault.EMPTY,)
     if rules.replace:
-        old, new = read(rules.apply(source)), read(rules.apply(rewrite))
+        old, new = read(rules.apply(source, protected)), read(rules.apply(rewrite, protected))
     style = study(as_pairs(examples))
     found = {
         Fault.LOST_FACT: has_lost_fact(old, new, rules, protected),
@@ -60,4 +60,4 @@ def check(
         Fault.LANGUAGE: has_changed_language(old, new),
     }
     faults = [fault for fault, is_found in found.items() if is_found and old.text != new.text]
-    return (*faults, Fault.AVOIDED_WORD) if rules.find_avoided(new.text) else tuple(faults)
+    return (*faults, Fault.AVOIDED_WORD) if rules.find_avoided(new.text, protected) else tuple(faults)

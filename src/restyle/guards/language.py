@@ -14,29 +14,34 @@ if TYPE_CHECKING:
 # The commonest words of other languages in the Latin script, less those that are common in English too.
 _FOREIGN = word_set("""
     el la los las del al un una uno unos es está estoy que qué de en por para con sin muy pero como hola gracias yo tu
-    su se lo mi y le les des du une est et je il elle nous vous ne pas ce cette dans sur avec qui où au aux mais très
+    su se mi le les des du une est et je il elle nous vous ne pas ce cette dans sur avec qui où au aux mais très
     merci bonjour suis ça der das den dem ein eine einen ist sind und ich nicht mit von zu für auf wir sie bitte danke
     sehr wie auch aber gli di che non sono è della nel grazie ciao questo os uma não você obrigado em muito eu ao het
-    een ik niet van zijn voor je dat och att är jag inte det på ikke og jeg nie się jest że na bir ve bu için değil
+    een ik niet van zijn voor je dat och att är jag inte det på ikke og jeg nie się jest że bir ve bu için değil
     yang dan tidak saya ini itu ang ng mga ako hai nahi kya mein ja ei ole là của không tôi""")
 _AMBIGUOUS = word_set("a i in on no me so to do as am an was die man he her will also are of is we had")
+_INNER_CAPITAL = re.compile(r"(?<=\w )[A-ZÀ-Þ]\w+")
 _DAMAGE = re.compile(r"[\ufffd\ud800-\udfff\x00-\x08\x0e-\x1f\x7f-\x9f]|[ÃÂ][\x80-\xbf]|â€|ðŸ")
 
 
 def is_english(words: Words, prose: str) -> bool:
-    """Text with little to go by counts as English."""
-    capitalised = {word.lower() for word in re.findall(r"(?<=\w )[A-Z]\w+", prose)}
-    telling = [word for word in words.all if word not in _AMBIGUOUS and word[0].isalpha()]
-    marked = sum(word in _FOREIGN or not (word.isascii() or word in capitalised) for word in telling)
-    english = sum(word not in _FOREIGN and is_ordinary(word) for word in telling)
-    unknown = sum(
-        not (word in _FOREIGN or word in capitalised or is_ordinary(word) or is_known_name(word)) for word in telling
-    )
-    if not marked:
-        return unknown < 3 or 4 * english >= unknown or any(word in FUNCTION_WORDS for word in telling)
-    return english + sum(word in FUNCTION_WORDS for word in telling) >= marked + unknown or (
-        len(telling) == 1 and _script(telling[0][0]) == "LATIN" and telling[0] not in _FOREIGN
-    )
+    """Weighs English words against foreign ones, names aside. Text with little to go by counts as English."""
+    capitalised = {word.lower() for word in _INNER_CAPITAL.findall(prose)}
+    english = foreign = unknown = 0
+    for word in words.all:
+        if word in _AMBIGUOUS or not word[0].isalpha():
+            continue
+        if word in _FOREIGN:
+            foreign += 1 if word in capitalised else 2
+        elif is_ordinary(word):
+            english += 3 if word in FUNCTION_WORDS else 1
+        elif _scripts(word):
+            foreign += 2 if len(word) > 1 or not english else 1
+        elif word not in capitalised and not is_known_name(word):
+            foreign, unknown = (foreign, unknown + 1) if word.isascii() else (foreign + 1, unknown)
+    if not foreign:
+        return unknown < 3 or 2 * english >= unknown
+    return english >= foreign + unknown or foreign + unknown < 2
 
 
 def has_changed_language(source: "Reading", rewrite: "Reading") -> bool:
@@ -52,7 +57,8 @@ def has_changed_language(source: "Reading", rewrite: "Reading") -> bool:
     foreign = {word[:5] for word in old if word[0].isalpha() and (word in _FOREIGN or not is_ordinary(word))}
     english = [word for word in new - old if word not in _FOREIGN and word not in _AMBIGUOUS and is_ordinary(word)]
     is_mixed = len(english) > 2 or any(word in FUNCTION_WORDS and len(word) > 2 for word in english)
-    return is_mixed or 2 * len(foreign & {word[:5] for word in new}) < len(foreign)
+    least_share = 0.5 if rewrite.is_english else 0.25
+    return is_mixed or len(foreign & {word[:5] for word in new}) < least_share * len(foreign)
 
 
 def _scripts(text: str) -> set[str]:

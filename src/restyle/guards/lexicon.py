@@ -10,6 +10,11 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+def by_spelling(groups: dict[str, str]) -> dict[str, str]:
+    """Each of a group's space-separated spellings, mapped to the group's name."""
+    return {spelling: name for name, spellings in groups.items() for spelling in spellings.split()}
+
+
 AUXILIARIES = word_set("""
     am is are was were be been being do does did have has had can could will would shall should may might must
     art wert wast dost doth didst hast hath hadst canst couldst wilt wouldst shalt shouldst mayst r""")
@@ -24,7 +29,7 @@ FUNCTION_WORDS = (AUXILIARIES | SUBJECTS | DETERMINERS | QUESTION_WORDS) | word_
     very too also just really quite rather even still only here now more most much many again ever o oh""")
 
 _SUFFIXES = ("s", "ed", "ing", "ly", "ness", "er", "est", "eth", "able", "ment", "ful", "less", "ation", "ity")
-_STRETCH = re.compile(r"(.)\1\1|^[^aeiouy]+$|^(?:[ha]{4,}|(?:he){2,}|l[ol]{3,}z?)$")
+_STRETCH = re.compile(r"(?!iii)(.)\1\1|^(?:[ha]{4,}|(?:he){2,}|l[ol]{3,}z?)$")
 _ENDING = re.compile(r"(?<=...)(?:ies|ied|ing|eth|est|ed|es|ly|(?<![su])s|e|y)$")
 
 

@@ -5,29 +5,52 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from restyle.guards.lexicon import FUNCTION_WORDS, is_also_name, is_known_name, is_ordinary, word_list, word_set
+from restyle.guards.lexicon import (
+    AUXILIARIES,
+    DETERMINERS,
+    FUNCTION_WORDS,
+    by_spelling,
+    is_also_name,
+    is_known_name,
+    is_ordinary,
+    word_list,
+    word_set,
+)
 from restyle.guards.mentions import Atom, Mention
 from restyle.guards.words import LETTERS, folded
 
 _WORD = re.compile(rf"((?:[A-Z]\.){{2,5}}|{LETTERS}(?:['’](?!(?i:s|d|ll|re|ve|m)\b){LETTERS})*+)(?:['’]\w++)?")
 _OPENING = re.compile(r"[.!?:;\n…\"“‘(\[*|•—–]|\s['-]|^-|[\u2600-\u27bf\U0001f300-\U0001faff]")
-_HONORIFICS = word_set("mr mrs ms mx dr prof st")
+_HONORIFICS = word_set("mr mrs ms mx dr prof")
 _TITLES = _HONORIFICS | word_set("""
     god gods lord lords lady heaven hell king queen prince princess duke sir madam dame master mistress majesty highness
     doctor professor nurse captain officer miss mister friar father mother mom dad mum mommy daddy grandma grandpa
-    aunt uncle brother sister goodwife goodman dear team manager president christ jesus""")
+    aunt uncle brother sister goodwife goodman dear team manager president christ jesus signor signior""")
+_GREETINGS = word_set("good happy merry best kind warm thank thanks please bless luck regards wishes birthday morning")
+_UNLIKELY_BEFORE_NAME = AUXILIARIES | DETERMINERS | word_set("very so really too not no")
 _ARCHAIC = word_set("thou thee thy thine hath doth art shalt wilt tis")
 _PERSON_CUES = word_set("tell ask ping told asked thank cc email text call msg dm remind invite met hey hi dear with")
 _PERSON_FOLLOWERS = FUNCTION_WORDS | word_set("said says asap pls plz tomorrow today yesterday")
-_PLACE_CUES = word_set("in to from at near visit visiting")
-_ALIASES = {
-    spelling: spellings.split()[0]
-    for spellings in (
-        "facebook fb|instagram insta ig|youtube yt|christmas xmas|philadelphia philly|california cali|"
-        "australia aus oz|us usa america|uk britain|mcdonalds mcdonald maccas"
-    ).split("|")
-    for spelling in spellings.split()
-}
+_PLACE_CUES = word_set("in from at near visit visiting")
+_ALIASES = by_spelling(
+    {
+        "facebook": "fb",
+        "instagram": "insta ig",
+        "youtube": "yt",
+        "christmas": "xmas",
+        "philadelphia": "philly",
+        "california": "cali",
+        "australia": "aus",
+        "us": "usa america",
+        "uk": "britain",
+        "mr": "mister master",
+        "mrs": "mistress",
+        "dr": "doctor",
+        "prof": "professor",
+        "saint": "st",
+        "mount": "mt",
+    }
+)
 
 
 @dataclass(slots=True)
@@ -65,6 +88,8 @@ def find_names(prose: str, is_english: bool) -> Names:
         else:
             is_name, is_certain = is_english and _is_lower_case_name(word, before, after), False
         if is_name:
+            if before and before.key in _HONORIFICS and not word.opens:
+                mentions.append(Mention("name", before.start, before.end, ((("name", _name_key(before.key)),),)))
             mentions.append(mention := Mention("name", word.start, word.end, _forms(words, index)))
             certain += [mention] * is_certain
     offered = {("name", _name_key(word.key)) for word in words}
@@ -76,7 +101,7 @@ def _words(prose: str) -> Iterator[_Word]:
     position, previous = 0, ""
     for match in _WORD.finditer(prose):
         gap, key = prose[position : match.start()], folded(match[1]).replace(".", "")
-        after_abbreviation = gap == ". " and (previous in _HONORIFICS or (len(previous) == 1 and previous != "i"))
+        after_abbreviation = gap == ". " and (previous in _HONORIFICS or previous in ("st", "mt"))
         opens = (not position and "\ufffc" not in gap) or (
             gap != " " and not after_abbreviation and bool(_OPENING.search(gap))
         )
@@ -89,7 +114,7 @@ def _capitals_tell(words: list[_Word]) -> bool:
     inner = [word for word in words if not word.opens and len(word.key) > 1]
     if any(word.key in _ARCHAIC and word.key != "art" for word in words):
         return False
-    if any(word.key in FUNCTION_WORDS and word.text.istitle() and word.key != "the" for word in inner):
+    if any(word.key in FUNCTION_WORDS and word.text.istitle() and word.key not in ("the", "will") for word in inner):
         return False
     content = [word for word in inner if word.key not in FUNCTION_WORDS]
     plain = sum(word.is_capitalised and is_ordinary(word.key) and not is_also_name(word.key) for word in content)
@@ -100,35 +125,42 @@ def _judge_capitalised(
     word: _Word, before: _Word | None, after: _Word | None, capitals_tell: bool, is_english: bool
 ) -> tuple[bool, bool]:
     """Whether a word with a capital is a name, and whether beyond doubt."""
-    key = word.key
-    if word.text.replace(".", "") in ("US", "LA") and capitals_tell and not (before and before.text.isupper()):
-        return True, False
-    if key in FUNCTION_WORDS or key.endswith("n't"):
+    key, follows = word.key, before.key if before and word.gap == " " else ""
+    if word.text.replace(".", "") in ("US", "Will"):
+        return capitals_tell and bool(before and follows and not before.text.isupper()), False
+    if key in FUNCTION_WORDS or key.endswith("n't") or (word.opens and not is_english):
         return False, False
-    if is_known_name(key):
-        return is_english or not word.opens, is_english or not word.opens
-    if not is_ordinary(key):
-        return is_english or not word.opens, is_english and not word.opens and not word.text.isupper()
-    if before and before.key in _HONORIFICS and not word.opens:
+    if is_known_name(key) or (before and before.key in _HONORIFICS and not word.opens):
         return True, True
-    if not capitals_tell or word.text.isupper() or key in word_list("informal"):
+    is_subject = bool(after and after.gap == " " and (after.key in AUXILIARIES or after.key.endswith(("ed", "said"))))
+    if not is_ordinary(key):
+        is_acronym = word.text.isupper()
+        return is_acronym or _has_vowel(key), is_english and not is_acronym and (is_subject or not word.opens)
+    if not capitals_tell or word.text.isupper() or key in word_list("informal") or key in _GREETINGS:
         return False, False
-    if word.opens:  # "Mark Okafor", but not "Tell Okafor"
-        has_surname = after and after.gap == " " and after.text.istitle() and not is_ordinary(after.key)
-        return bool(has_surname) and is_also_name(key), False
-    return is_also_name(key) or "," not in word.gap, is_also_name(key) and "," not in word.gap
+    leads_a_run = bool(after and after.gap == " " and after.text.istitle() and after.key != "i")
+    if word.opens:  # "Mark Okafor" and "Mark is", but not "Tell Okafor" or "Mark the page"
+        return is_also_name(key) and (leads_a_run or is_subject), False
+    if is_also_name(key):
+        return True, "," not in word.gap
+    return leads_a_run or ("," not in word.gap and follows not in _UNLIKELY_BEFORE_NAME), False
 
 
 def _is_lower_case_name(word: _Word, before: _Word | None, after: _Word | None) -> bool:
-    cue = before.key if before and word.gap in (" ", ". ") else ""
+    cue = before.key if before and not word.opens and word.gap in (" ", ". ") else ""
+    is_cued = cue in _PERSON_CUES or cue in _PLACE_CUES or cue in _HONORIFICS
     if is_known_name(word.key):
-        return len(word.key) > 3 or cue in _PERSON_CUES or cue in _PLACE_CUES or cue in _HONORIFICS
-    if cue not in _PERSON_CUES and cue not in _HONORIFICS:
+        return len(word.key) > 3 or is_cued
+    if not is_cued or (after and after.gap in (" ", "-") and after.key not in _PERSON_FOLLOWERS):
         return False
-    stands_alone = not after or after.gap != " " or after.key in _PERSON_FOLLOWERS
     if is_also_name(word.key):
-        return stands_alone and cue in ("tell", "ask", "ping", "told", "asked", "cc", "remind", *_HONORIFICS)
-    return stands_alone and cue != "with" and len(word.key) > 3 and not is_ordinary(word.key)
+        return cue in ("tell", "ask", "ping", "told", "asked", "cc", "remind", *_HONORIFICS)
+    return len(word.key) > 4 and _has_vowel(word.key) and not is_ordinary(word.key)
+
+
+def _has_vowel(key: str) -> bool:
+    """Chat drops its vowels: "Srsly" is no name."""
+    return not key.isascii() or not set("aeiouy").isdisjoint(key[:-1]) or (len(key) < 4 and key[-1] in "aeiou")
 
 
 def _name_key(key: str) -> str:

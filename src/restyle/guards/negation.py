@@ -1,113 +1,151 @@
 """Whether a rewrite affirms what its source denies, or denies what it affirms.
 
-Counting negations would reject "no idea" -> "unsure". So a reversal needs evidence: one text has fewer negated clauses,
-no word of negative meaning makes up for that, and it affirms the very word that the other negates.
+Counting negations would reject "no idea" -> "unsure". So a reversal needs more: one text has fewer negated clauses, it
+has a clause about the same thing as the other's negated one, and no word of negative meaning there makes up for that.
 """
 
 import re
-from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
 
-from restyle.guards.lexicon import AUXILIARIES, DETERMINERS, SUBJECTS, is_derived, stem, word_list, word_set
+from restyle.guards.lexicon import (
+    AUXILIARIES,
+    DETERMINERS,
+    FUNCTION_WORDS,
+    SUBJECTS,
+    is_derived,
+    stem,
+    word_list,
+    word_set,
+)
 from restyle.guards.reading import Reading
 
-NEGATORS = word_set("not no never none nothing nobody nowhere neither nor noone")
+Clause = tuple[str, ...]
+
+NEGATORS = word_set("not no never none nothing nobody nowhere neither nor noone nary")
 _FOREIGN_NEGATORS = word_set("no nunca nada pas jamais nicht kein keine nie non não niet geen inte ikke не нет 不 没")
 _AUXILIARY, _SUBJECT = "|".join(sorted(AUXILIARIES)), "|".join(sorted(SUBJECTS))
 _IDIOM = re.compile(
-    rf"""\b(?:not\ (?:only|just|to\ mention|hesitate|forget|mind|a\ few)|or\ not?$|if\ not$|why\ not|why\ do\ not\ (?:you|we)
-    |no\ (?:doubt|matter|wonder|sooner|(?:later|more|less|fewer)\ than)|(?:nothing|none)\ (?:but|other|short)
-    |(?:can|could)\ not\ (?:wait|help\ but|but|agree\ more|thank|be\ \w+er$)|in\ no\ time|not\ \w+\ but)\b""",
+    r"""\b(?:not\ (?:only|just|to\ mention|hesitate|forget|mind|a\ few)|or\ not?$|if\ not$|why\ not
+    |why\ do\ not\ (?:you|we)|no\ (?:doubt|matter|wonder|sooner|(?:later|more|less|fewer)\ than)
+    |(?:nothing|none)\ (?:other|short)|(?:can|could)\ not\ (?:wait|help$|agree\ more|thank|be\ \w+er$)
+    |in\ no\ time)\b""",
     re.VERBOSE,
 )
 _INVERTED = re.compile(rf"(?:and |but |so )?(?:{_AUXILIARY}) (?:not (?:{_SUBJECT}|this|that)|(?:{_SUBJECT}) not)\b")
-_NEGATIVE_MEANING = frozenset(
-    map(
-        stem,
-        word_set("""
-        without hardly barely scarcely scarce rarely seldom few little less least only lack fail failure refuse decline
-        deny denied reject refrain avoid stop cease quit prevent prohibit forbid forbidden ban bar exclude except omit
-        miss absent absence doubt doubtful zero unless until till lest instead rather yet still remain ignore neglect
-        disregard forget forgot forgotten lose lost wrong false off out away empty free hate against nope nah nay
-        non beyond far too hard difficult skip cancel regret sorry afraid poor bad broken outstanding pending overdue
-        keep leave spare forbear withhold desist void devoid"""),
-    )
+_NEGATING = frozenset(
+    stem(word)
+    for word in word_set("""
+    without hardly barely scarcely scarce rarely seldom few little less least only lack fail failure refuse decline deny
+    reject refrain avoid stop cease quit prevent prohibit forbid forbidden ban bar exclude except omit miss absent
+    absence doubt doubtful zero unless until till lest instead rather yet ignore neglect disregard forget forgot
+    forgotten wrong false off out free against non beyond too hard difficult skip cancel leave spare forbear withhold
+    desist void devoid""")
+)
+# Words whose opposite has no affix: "not late" is "on time", and "closed" is "not open".
+_OPPOSED = frozenset(
+    stem(word)
+    for word in word_set("""
+    late early long soon far near close open shut remember lose lost empty full busy asleep awake silent quiet loud same
+    different alone stay remain still keep away gone dead die cheap rare common short small big large enough sure clear
+    certain true problem worry worries issue trouble biggie idea clue way longer anymore more all always every before
+    after cost charge outstanding pending overdue down wait later like love want care nope nah nay""")
 )
 _NEGATIVE_AFFIX = re.compile(
-    r"(?:un(?!der|i[tvofq])|in(?=[a-z]{4})|im(?=[pm])|il(?=l)|ir(?=r)|dis|non|mis)(.{3,})|(.{3,})less"
+    r"(?:un(?!der|i[tvofq])|in(?=[a-z]{4})|im(?=[pm])|il(?=l)|ir(?=r)|dis|non)(.{3,})|(.{3,})less"
 )
-_NOT_NEGATIVE = word_set(
-    "invaluable inflammable indeed inform inside income import impart impress improve intend disclose discover display unto until unless"
-)
-_TRANSPARENT = (
-    AUXILIARIES
-    | DETERMINERS
-    | SUBJECTS
-    | NEGATORS
-    | word_set("""
-    to of for in at on with by me him us them thee really even very so too quite ever just that all going able get got
-    please one actually currently longer more much""")
-)
-_REFUSAL = re.compile(r"\b(i|we) (?:(?:can|will|shall) not|(?:am|are|(?:will|shall) be) unable)\b")
-_CONSENT = re.compile(
-    r"\b(i|we) (?:can|(?:am|are|(?:will|shall) be) (?:able|happy|glad|pleased|delighted)|will (?:attend|come|be there))\b"
-)
+_NOT_NEGATIVE = word_set("""
+    invaluable infamous inflammable indeed inform inside income import impart impress improve intend inquire install
+    disclose discover display discuss unless""")
+_TRANSPARENT = (AUXILIARIES | DETERMINERS | SUBJECTS | NEGATORS) | word_set("""
+    to of for in at on with by me him us them thee really even very so too quite ever just all going able get got
+    please one actually currently much""")
 _YES, _NO = word_set("yes yeah yep yup aye"), word_set("no nope nah nay")
+
+
+@dataclass(frozen=True, slots=True)
+class _Denial:
+    clause: Clause
+    heads: frozenset[str]  # the stems of the very words that are negated
+    frame: Clause  # the subject and auxiliary before the negation
 
 
 def has_reversed_negation(source: Reading, rewrite: Reading) -> bool:
     if not source.is_english:
         return _FOREIGN_NEGATORS.isdisjoint(source.words.all) != _FOREIGN_NEGATORS.isdisjoint(rewrite.words.all)
-    return _affirms(rewrite, source) or _affirms(source, rewrite)
+    return _affirms(rewrite, source, reworded=True) or _affirms(source, rewrite, reworded=False)
 
 
-def _affirms(one: Reading, denier: Reading) -> bool:
-    """Whether `one` affirms something that `denier` denies."""
-    words, others = set(one.words.all), set(denier.words.all)
+def _affirms(one: Reading, denier: Reading, reworded: bool) -> bool:
+    """Whether `one` affirms something that `denier` denies: in the same word or, if `reworded`, in any.
+
+    A rewrite often adds a negation rightly, as in "exempt" -> "does not pay", so there only the same word counts.
+    """
     if _NO.intersection(denier.words.all[:1]) and _YES.intersection(one.words.all[:1]):
         return True
-    affirmed = {stem(word) for clause in one.words.clauses if NEGATORS.isdisjoint(clause) for word in clause}
-    denials = list(filter(None, (_denied(clause, "?" in denier.text) for clause in denier.words.clauses)))
-    opposites = {base for word in others - words if (base := _opposite(word)) and base in words - others}
-    if opposites and _count_negated(one) == _count_negated(denier):
-        return True
-    if len(denials) <= _count_negated(one) + _count_implied(words - others):
+    words, others = set(one.words.all), set(denier.words.all)
+    new, dropped = words - others, others - words
+    negated = _count_negated(one)
+    if negated == _count_negated(denier) and any(_opposite(word) in new for word in dropped):
+        return not any(map(_may_oppose, new))
+    denials = [denial for clause in denier.words.clauses if (denial := _denial(clause, "?" in denier.text))]
+    if len(denials) <= negated:
         return False
-    if any(stem(word) in affirmed for denial in denials for word in denial):
+    plain = [clause for clause in one.words.clauses if NEGATORS.isdisjoint(clause)]
+    affirming = [clause for clause in plain if not any(word in new and _negates(word) for word in clause)]
+    if len(denials) <= negated + len(plain) - len(affirming) and len(plain) < 3:
+        return False
+    affirmed = {stem(word) for clause in affirming for word in clause}
+    if any(denial.heads & affirmed for denial in denials):
         return True
-    refusal, consent = _REFUSAL.search(denier.words.line), _CONSENT.search(one.words.line)
-    return bool(refusal and consent and refusal[1] == consent[1] and not _count_negated(one))
+    # The negated word was itself reworded. That is a reversal unless either wording may be the other's opposite.
+    if not reworded or negated or any(map(_may_oppose, new)):
+        return False
+    frames = {pair for clause in affirming for pair in pairwise(map(_frame_word, clause))}
+    return any(
+        not any(word in dropped and _may_oppose(word) for word in denial.clause if word not in NEGATORS)
+        and (
+            denial.frame in frames
+            or any(stem(word) in affirmed for word in denial.clause if word not in FUNCTION_WORDS)
+        )
+        for denial in denials
+    )
 
 
 def _count_negated(reading: Reading) -> int:
-    return sum(not NEGATORS.isdisjoint(clause) for clause in reading.words.clauses)
+    """A lone "no" before more words only announces them."""
+    clauses = reading.words.clauses
+    return sum(not NEGATORS.isdisjoint(clause) and (clause != ("no",) or len(clauses) == 1) for clause in clauses)
 
 
-def _count_implied(new_words: set[str]) -> int:
-    return sum(stem(word) in _NEGATIVE_MEANING or bool(_opposite(word)) for word in new_words)
+def _negates(word: str) -> bool:
+    return stem(word) in _NEGATING or bool(_opposite(word))
+
+
+def _may_oppose(word: str) -> bool:
+    return _negates(word) or stem(word) in _OPPOSED or is_derived(word, word_list("blame"), 1)
 
 
 def _opposite(word: str) -> str:
-    """ "able" for "unable", and "" for a word with no negative affix."""
+    """The word without its negative affix, as "able" for "unable". Empty if it has none."""
     match = word not in _NOT_NEGATIVE and _NEGATIVE_AFFIX.fullmatch(word)
     base = (match[1] or match[2]) if match else ""
     return base if base and is_derived(base, word_list("words")) else ""
 
 
-def _denied(clause: tuple[str, ...], in_question: bool) -> list[str]:
-    """The words that a clause negates. Idioms, and questions such as "won't you sit?", negate nothing."""
-    if NEGATORS.isdisjoint(clause):
-        return []
+def _frame_word(word: str) -> str:
+    return "will" if word in ("can", "shall") else word
+
+
+def _denial(clause: Clause, in_question: bool) -> _Denial | None:
+    """What a clause negates. Idioms, and questions such as "won't you sit?", negate nothing."""
+    if NEGATORS.isdisjoint(clause) or clause == ("no",):
+        return None
     line = " ".join(clause)
     if _IDIOM.search(line) or (in_question and _INVERTED.match(line)):
-        return []
-    return list(_heads(clause))
-
-
-def _heads(clause: tuple[str, ...]) -> Iterator[str]:
+        return None
     index = next(index for index, word in enumerate(clause) if word in NEGATORS)
-    before = clause[index - 1] if index else ""
-    head = next((word for word in clause[index + 1 :] if word not in _TRANSPARENT), "")
-    if head:
-        yield head
-    if before and clause[index] == "not" and (before not in _TRANSPARENT or not head):  # "I know not", "it is not"
-        yield before
+    heads = [word for word in clause[index + 1 :] if word not in _TRANSPARENT][:1]
+    if index and clause[index] == "not" and (clause[index - 1] not in _TRANSPARENT or not heads):
+        heads.append(clause[index - 1])  # "I know not", "it is not"
+    return _Denial(clause, frozenset(map(stem, heads)), tuple(map(_frame_word, clause[max(0, index - 2) : index])))

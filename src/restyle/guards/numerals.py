@@ -24,6 +24,9 @@ SCALES = {"dozen": 12, "score": 20, "hundred": 100, "thousand": 10**3, "million"
 SCALES |= {"trillion": 10**12, "k": 10**3, "grand": 10**3, "m": 10**6, "mil": 10**6, "bn": 10**9, "b": 10**9}
 
 
+NUMBER_WORDS = frozenset(_VALUES.keys() | SCALES.keys())
+
+
 def any_of(words: str) -> str:
     """A pattern for any of the space-separated words, the longest first."""
     return "(?:" + "|".join(sorted(words.split(), key=len, reverse=True)) + ")"
@@ -33,7 +36,10 @@ _ONES = any_of(" ".join(_SMALL.split()[1:10] + _SMALL_ORDINALS.split()[:9]))
 _SCALE = r"(?:dozen|hundred|thousand|[mb]illion|trillion)\b"
 BELOW_100 = rf"(?:{any_of(_TENS)}[ -]{_ONES}\b|{any_of(' '.join(_VALUES))}\b)"
 IN_WORDS = rf"(?:{BELOW_100}|{_SCALE})(?:[ -]{_SCALE}(?:(?: and)?[ -]{BELOW_100})?){{0,6}}"
-IN_DIGITS = r"(?:\d{1,3}(?:[\u00a0\u202f]\d{3}(?!\d))++|\d++(?:,\d{2,3}(?=,\d{3})|,\d{3}(?!\d))*+|(?<![\w.])(?=\.\d))(?:\.\d++|,\d\d?(?![\d,]))?"
+IN_DIGITS = (
+    r"(?:\d{1,3}(?:[\u00a0\u202f]\d{3}(?!\d))++|\d++(?:,\d{2,3}(?=,\d{3})|,\d{3}(?!\d))*+|(?<![\w.])(?=\.\d))"
+    r"(?:\.\d++|,\d\d?(?![\d,]))?"  # a decimal point or comma
+)
 
 CHAT_WORD = (
     r"(?:(?:gr|l|m|h|w|sk|str|d|cr|upd)8(?:e?r|s|ing)?|b4|2(?:day|nite|night|mor\w*|moz|mrw?|gether|much|u)"
@@ -44,10 +50,10 @@ _AFTER_CHAT_DIGIT = DETERMINERS | QUESTION_WORDS | word_set("me you u him them u
 _AFTER_TWO = word_set("""
     go be do get see know have make say come meet talk eat buy ask tell take find hear call help try pay leave keep give
     send bring sleep stay think play watch work school bed town church class pick check use start stop put let read
-    much many late bad far early soon hard tired long big small hot cold busy expensive funny cute lol""")
+    much many late bad far early soon hard tired long big small hot cold busy expensive funny cute lol b c""")
 _AFTER_FOUR = word_set("sure real now ever free sale fun lunch dinner breakfast work once today tonight tomorrow life")
-_BEFORE_TWO = word_set("going goin how me u supposed able trying tryin used forward welcome listen talk wanted way")
-_BEFORE_FOUR = word_set("thx thanks thanx thnx ty sorry sry looking lookin waiting waitin ready u")
+_BEFORE_TWO = word_set("going goin how supposed able trying tryin used forward welcome listen talk wanted way")
+_BEFORE_FOUR = word_set("thx thanks thanx thnx ty sorry sry looking lookin waiting waitin ready")
 _BEFORE_NUMBER = word_set("""
     at for of by to until till from than about around only just or and the these those all top number no room page
     table gate floor step chapter level day week version size platform bay line item part age aged is are was were""")
@@ -87,6 +93,7 @@ def is_chat_digit(digit: str, before: str, after: str) -> bool:
         return False
     if after in _AFTER_CHAT_DIGIT or after in (_AFTER_TWO if digit == "2" else _AFTER_FOUR):
         return True
-    return before in (_BEFORE_TWO if digit == "2" else _BEFORE_FOUR) and (
-        not after.endswith("s") and after not in ("more", "people", "") if before != "me" else not after
-    )
+    if before in ("me", "u", "you") and not after:  # "me 2"
+        return digit == "2"
+    is_counted = after.endswith("s") or after in ("more", "people", "")
+    return before in (_BEFORE_TWO if digit == "2" else _BEFORE_FOUR) and not is_counted

@@ -3,16 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from restyle.guards.lexicon import word_set
+from restyle.guards.lexicon import by_spelling, word_set
 from restyle.guards.mentions import Atom, Mention
 from restyle.guards.numerals import CHAT_WORD, IN_DIGITS, IN_WORDS, any_of, fraction_value, is_chat_digit, value_of
 
-
-def _by_spelling(groups: dict[str, str]) -> dict[str, str]:
-    return {spelling: name for name, spellings in groups.items() for spelling in spellings.split()}
-
-
-_CURRENCIES = _by_spelling(
+_CURRENCIES = by_spelling(
     {
         "$": "$ us$ usd dollar dollars buck bucks",
         "£": "£ gbp quid pound pounds",
@@ -26,7 +21,7 @@ _CURRENCIES = _by_spelling(
         **{sign: sign for sign in word_set("₺ ₦ ₪ ₱ ₫ ₿ r$ a$ c$ chf cad aud nzd sek nok dkk pln mxn brl zar btc")},
     }
 )
-_UNITS = _by_spelling(
+_UNITS = by_spelling(
     {
         "second": "sec secs second seconds",
         "minute": "min mins minute minutes",
@@ -67,7 +62,10 @@ _QUANTITY = re.compile(
 _NEXT_WORD, _LAST_WORD = re.compile(r"[ -]?([a-z]{1,30})"), re.compile(r"([a-z]+) $")
 _RANGE = re.compile(rf" ?(?:-|–|to|and|or) ?{_SIGNS}?{IN_DIGITS}")
 _VAGUE = word_set("one first second zero")
-_HINTS = _by_spelling(
+_IDIOM = re.compile(
+    r"^(?:you|us|the) two |\bone (?:day|night|minute|second)$| (?:1|one) sec$|^a \w+ thanks|^a million $"
+)
+_HINTS = by_spelling(
     {
         "0": "none nil",
         "0.5": "half",
@@ -75,10 +73,8 @@ _HINTS = _by_spelling(
         "1": "once single",
         "2": "twice both couple pair twain double fortnight",
         "3": "thrice triple trio",
-        "7": "week",
         "10": "decade tenner",
         "5": "fiver",
-        "14": "fortnight's",
         "100": "century",
     }
 )
@@ -91,8 +87,7 @@ def find_quantities(lowered: str) -> Iterator[Mention]:
         if match["numeral"]:
             yield (last := _quantity(match, last))
         elif match["code"]:
-            digits = tuple(("number", value_of(each)) for each in re.findall(r"\d+", match.group()))
-            yield Mention("identifier", *match.span(), ((("code", match.group()),), (*digits, ("code", match.group()))))
+            yield _code(match)
         elif not match["chat"]:
             value = fraction_value(match.group()) if match["fraction"] else value_of(match.group())
             yield Mention("number", *match.span(), ((("number", value),),))
@@ -103,6 +98,14 @@ def find_quantity_hints(lowered: str) -> Iterator[Mention]:
     for match in _HINT.finditer(lowered):
         atom = ("number", _HINTS[match[1]]) if match[1] else ("one", _UNITS.get(match[2], match[2]))
         yield Mention("hint", *match.span(), ((atom,),), firm=False)
+
+
+def _code(match: re.Match[str]) -> Mention:
+    """A code such as "q3" or "a320". It may be written apart: "ps5" and "PS 5"."""
+    forms: list[tuple[Atom, ...]] = [(("code", match.group()),)]
+    if parts := re.fullmatch(r"([a-z]+)(\d+)", match.group()):
+        forms.append((("name", {"q": "quarter"}.get(parts[1], parts[1])), ("number", value_of(parts[2]))))
+    return Mention("identifier", *match.span(), tuple(forms))
 
 
 def _quantity(match: re.Match[str], last: Mention | None) -> Mention:
@@ -123,17 +126,16 @@ def _quantity(match: re.Match[str], last: Mention | None) -> Mention:
         forms.append(tuple(atoms))
     if measure and (_RANGE.match(text, end) or (last and _RANGE.fullmatch(text, last.end, match.end("numeral")))):
         forms.append((*atoms, ("range", measure)))
-    if measure == "¢" and value.isdigit():
-        forms.append((("$", value_of(f"{int(value) / 100:.2f}")), ("number", value_of(f"{int(value) / 100:.2f}"))))
+    if measure == "¢" and value.isdigit() and len(value) < 3:
+        dollars = value_of(f"0.{value:0>2}")
+        forms.append((("number", dollars), ("$", dollars)))
     if match["letter"] and not measure:  # "5m" may be metres and "4k" a screen
         forms.append((("number", value_of(numeral)),))
     if value == "1" and not measure:
         forms.append((("one", unit or after),))
 
-    firm = bool(measure or unit or match["scale"]) or not (
-        numeral in _VAGUE
-        or (numeral == "two" and before in ("you", "us"))
-        or is_chat_digit(match.group(), before, after)
-    )
+    is_vague = numeral in _VAGUE and not (numeral == "one" and unit)
+    is_idiom = bool(_IDIOM.search(f"{before} {match.group()} {after}")) or is_chat_digit(match.group(), before, after)
+    firm = bool(measure or match["scale"]) or not (is_vague or is_idiom)
     kind = "percentage" if measure == "%" else "amount" if measure else "number"
-    return Mention(kind, start, end, tuple(forms), firm and numeral not in ("first", "second"), unit)
+    return Mention(kind, start, end, tuple(forms), firm, unit)

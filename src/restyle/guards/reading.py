@@ -44,7 +44,7 @@ def _read(text: str) -> Reading:
     dates = list(find_dates(prose, lowered))
     quantities = list(find_quantities(blanked(lowered, _firm_spans(dates))))
     figures = [*dates, *quantities, *find_time_hints(lowered), *find_quantity_hints(lowered)]
-    names = find_names(blanked(blanked(prose, _firm_spans(dates)), _firm_spans(quantities)), english)
+    names = find_names(blanked(prose, _firm_spans(dates + quantities)), english)
     offered = names.offered.union(atom for mention in figures for form in mention.forms for atom in form)
     return Reading(text, prose, tuple(literals), tuple(figures), names, offered, words, english)
 

@@ -1,6 +1,7 @@
 """House rules as people lay them out in a sheet: a column for each rule, or a row for each."""
 
 from collections.abc import Iterator
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,9 @@ def _entries(table: Table) -> Iterator[tuple[int, str, str, str]]:
             f"{table.name} has the columns {listing(table.columns)}. House rules need either any of 'keep', 'avoid' "
             "and 'replace' (beside 'with'), or 'rule', 'term' and 'with'."
         )
+    for column in () if by_row else (column for column in table.columns if column not in columns.values()):
+        if meant := [rule for word in column.lower().split() for rule in get_close_matches(word, _RULES, cutoff=0.75)]:
+            raise RestyleError(f"{table.name} has a column {column!r}. If it holds rules, call it {meant[0]!r}.")
     for number, row in table.numbered_rows():
         cells = {name: as_text(row.get(column)).strip() if column else "" for name, column in columns.items()}
         if by_row:

@@ -1,14 +1,14 @@
 """House rules: terms to keep, words to avoid and terms to replace."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from restyle.errors import RestyleError
-from restyle.guards.literals import Span, blanked, find_literals
+from restyle.guards.literals import Span, blanked, find_literals, find_protected
 from restyle.guards.terms import Key, Terms, term_key
 
 _MAX_PASSES = 8
@@ -61,20 +61,21 @@ class HouseRules:
         except RestyleError as error:
             raise RestyleError(f"{path}: {error}") from None
 
-    def apply(self, text: str) -> str:
-        """Make the replacements, keeping capitalisation, and never inside links, code, placeholders or kept terms."""
+    def apply(self, text: str, protected: Collection[str] = ()) -> str:
+        """Make the replacements, keeping capitalisation, never inside a literal, a kept term or `protected`."""
         for _ in range(_MAX_PASSES if self.replace else 0):  # a replacement and its neighbour can form another term
-            text, before = self._replaced(text), text
+            text, before = self._replaced(text, protected), text
             if text == before:
                 break
         return text
 
     def find_kept(self, text: str) -> list[Span]:
-        return [("keep", start, end) for _, start, end in self._kept.find(text)]
+        """Each (term, start, end)."""
+        return list(self._kept.find(text))
 
-    def find_avoided(self, text: str) -> list[str]:
+    def find_avoided(self, text: str, protected: Collection[str] = ()) -> list[str]:
         """The `avoid` words in the text's prose."""
-        return [term for term, _, _ in self._avoided.find(self._prose(text))] if self.avoid else []
+        return [term for term, _, _ in self._avoided.find(self._prose(text, protected))] if self.avoid else []
 
     def find_unwanted(self, text: str) -> list[Span]:
         """Where the text has a term to avoid or to replace."""
@@ -101,13 +102,12 @@ class HouseRules:
     def _new_terms(self) -> dict[str, str]:
         return dict(self.replace)
 
-    def _prose(self, text: str) -> str:
-        text = blanked(text, list(find_literals(text)))
-        return blanked(text, self.find_kept(text))
+    def _prose(self, text: str, protected: Collection[str] = ()) -> str:
+        return blanked(text, [*find_literals(text), *find_protected(text, protected), *self.find_kept(text)])
 
-    def _replaced(self, text: str) -> str:
+    def _replaced(self, text: str, protected: Collection[str]) -> str:
         pieces, position = [], 0
-        for old, start, end in self._replaceable.find(self._prose(text)):
+        for old, start, end in self._replaceable.find(self._prose(text, protected)):
             if old in self._new_terms and not (_HYPHEN_BEFORE.match(text, start) or _HYPHEN_AFTER.match(text, end)):
                 opens_sentence = bool(_SENTENCE_START.search(text, max(0, start - 12), start))
                 pieces += [text[position:start], _cased(self._new_terms[old], old, text[start:end], opens_sentence)]

@@ -4,16 +4,17 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from restyle.guards.lexicon import FUNCTION_WORDS, stem, word_set
+from restyle.guards.lexicon import FUNCTION_WORDS, by_spelling, stem, word_set
 
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # scripts without spaces, where a character counts as a word
 LETTERS = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963])++"
-_TOKEN = re.compile(rf"({LETTERS}(?:'{LETTERS})*+|[{UNSPACED}]|(?<!\ufffc)\ufffc)|[,;:!?()\n—–…]|\.(?!\w)|\s-+\s")
+_TOKEN = re.compile(  # a word, or else the punctuation that ends a clause
+    rf"(\d++(?:[.,:]\d++)++|{LETTERS}(?:'{LETTERS})*+|[{UNSPACED}]|(?<!\ufffc)\ufffc)|[,;:!?()\n—–…]|\.(?!\w)|\s-+\s"
+)
 _CLITIC = re.compile(r"(.+?)(n't|'s|'re|'m|'ll|'ve|'d)")
 _CLITICS = {"n't": "not", "'s": "is", "'re": "are", "'m": "am", "'ll": "will", "'ve": "have", "'d": "would"}
-_WRITTEN_OUT = {
-    spelling: tuple(words.split())
-    for words, spellings in {
+_WRITTEN_OUT = by_spelling(
+    {
         "can not": "can't cant cannot",
         "will not": "won't wont",
         "shall not": "shan't",
@@ -41,9 +42,8 @@ _WRITTEN_OUT = {
             for verb in word_set("do does did is are was were has have had could would should")
         },
         **{f"{word} is": f"{word}s" for word in word_set("what where who how when that there")},
-    }.items()
-    for spelling in spellings.split()
-}
+    }
+)
 _CONJUNCTIONS = word_set("but because although though whereas while so and")
 
 
@@ -66,7 +66,7 @@ def split_words(text: str) -> Words:
         if clauses[-1] and (not word or word in _CONJUNCTIONS):
             clauses.append([])
         if word in _WRITTEN_OUT:
-            clauses[-1] += _WRITTEN_OUT[word]
+            clauses[-1] += _WRITTEN_OUT[word].split()
         elif "'" in word and (match := _CLITIC.fullmatch(word)):
             clauses[-1] += [match[1], _CLITICS[match[2]]]
         elif word:
