@@ -2,9 +2,10 @@
 
 import copy
 import math
-import os
 
 import torch
+
+from restyle.decoding.context import common_length
 
 
 @torch.inference_mode()
@@ -30,7 +31,7 @@ def textbook(model, contexts, style, stop_ids, max_new_tokens):
 
 @torch.inference_mode()
 def read_prefix(model, prompts):
-    prefix = os.path.commonprefix([prompt[:-1] for prompt in prompts])
+    prefix = prompts[0][: min(common_length(prompts[0], prompt[:-1]) for prompt in prompts)]
     return prefix, model(torch.tensor([prefix], device=model.device), use_cache=True, logits_to_keep=1).cache
 
 

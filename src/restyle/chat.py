@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date
 from itertools import accumulate, pairwise
 from weakref import WeakKeyDictionary
 
@@ -17,7 +16,8 @@ Turn = tuple[str, str | Sequence[str]]
 
 _SLOT = "RESTYLESLOT"
 _CONTROL_TOKEN = re.compile(r"[<\[].+[>\]]")
-_TEMPLATE_DATE = date(2025, 1, 1)  # some templates print today's date, which would change the output daily
+# Some templates print today's date, which would change the output daily.
+_FIXED_DATE = "{% macro strftime_now(format) %}1 January 2025{% endmacro %}"
 
 
 class Chat:
@@ -76,9 +76,10 @@ class Chat:
     def _render(self, roles: tuple[str, ...]) -> list[str]:
         # The answer is rendered as a finished turn, so no template leaves a thinking block open before it.
         messages = [{"role": role, "content": _SLOT} for role in roles]
+        template = _FIXED_DATE + self.tokenizer.get_chat_template()
         try:
             frames = self.tokenizer.apply_chat_template(
-                messages, tokenize=False, enable_thinking=False, strftime_now=_TEMPLATE_DATE.strftime
+                messages, tokenize=False, enable_thinking=False, chat_template=template
             ).split(_SLOT)[:-1]
         except TemplateError:
             frames = []

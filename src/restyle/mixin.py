@@ -10,7 +10,7 @@ from torch import Tensor
 from transformers import GenerationConfig, PreTrainedTokenizerBase
 
 from restyle.chat import line_end_ids
-from restyle.decoding.loop import BATCH_SIZE, Request, decode, decode_stepwise
+from restyle.decoding.loop import Request, decode, decode_stepwise
 from restyle.decoding.models import causal_lm
 from restyle.errors import RestyleError
 from restyle.loading import tokenizer_of
@@ -42,7 +42,7 @@ class SynDecMixin:
         tokenizer: PreTrainedTokenizerBase | None = None,
         max_new_tokens: int | None = None,
         *,
-        batch_size: int = BATCH_SIZE,
+        batch_size: int | None = None,
         streamer: Any = None,
     ) -> list[list[int]]:
         """Each text's new tokens by greedy equation 5, up to and with its first stop token. There are no guards."""

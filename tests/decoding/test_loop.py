@@ -72,21 +72,24 @@ def test_logits_equal_a_full_forward_after_going_back_and_forking(kind):
     seed=st.integers(0, 999),
     kind=st.sampled_from(["llama", "mistral", "gpt2"]),
     batch_size=st.integers(1, 6),
-    call_tokens=st.sampled_from([3, 17, 256]),
+    call_tokens=st.sampled_from([3, 17, 512]),
     contrast=st.builds(Contrast, *[st.sampled_from([0, 0.3, 5])] * 2, st.sampled_from([0, 0.1, 1])),
 )
 def test_batching_never_changes_the_tokens(seed, kind, batch_size, call_tokens, contrast):
     model, requests = tiny_model(kind), make_requests(5, seed, contrast)
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(packed.CALL_TOKENS, "cpu", call_tokens)
+        patch.setattr(attention, "CPU_BLOCK_SEQUENCES", 4)
         assert decode(model, requests, STOP, batch_size) == reference(model, requests)
 
 
 def test_the_attention_of_other_devices_equals_the_cpu_kernel():
     query, key, value = torch.randn(3, 2, 4, 5, 8, generator=torch.Generator().manual_seed(0))
     mask = torch.full((5, 5), -1e30).triu(1)
-    by_matmul = attention.attend(query, key, value, mask, 0.3, softcap=1e4)
-    torch.testing.assert_close(by_matmul, attention.attend(query, key, value, mask, 0.3, None), atol=1e-4, rtol=0)
+    expected = attention.attend(query, key, value, mask, 0.3, None, True)
+    torch.testing.assert_close(attention.attend(query, key, value, mask, 0.3, 1e4, True), expected, atol=1e-4, rtol=0)
+    rounded = attention.attend(*(part.bfloat16() for part in (query, key, value, mask)), 0.3, None, False)
+    torch.testing.assert_close(rounded, expected, atol=0.04, rtol=0, check_dtype=False)
 
 
 def test_a_right_draft_saves_calls_and_a_wrong_one_changes_nothing():

@@ -6,7 +6,7 @@ sequence's own tokens. The two results are merged by their log-sum-exps, which i
 Shapes: T packed tokens, B sequences, W new tokens each, L keys, H key heads, G query heads per key head, D width.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
@@ -19,6 +19,8 @@ from transformers import AttentionInterface
 from restyle.decoding.memory import CellPool, Prefix
 
 IMPLEMENTATION = "restyle_packed"
+FEW_QUERIES = 8
+CPU_BLOCK_SEQUENCES = 64  # their keys and values stay in the processor's cache
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,18 +33,27 @@ class Span:
 
 
 def attend(
-    query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, scale: float, softcap: float | None
+    query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, scale: float, softcap: float | None, precise: bool
 ) -> tuple[Tensor, Tensor]:
-    """Query [B,H,Q,D] on key and value [B,H,L,D] gives the output [B,H,Q,D] and its log-sum-exp [B,H,Q]."""
-    if query.is_cpu and softcap is None:
+    """Query [B,H,Q,D] on key and value [B,H,L,D] gives the output [B,H,Q,D] and its log-sum-exp [B,H,Q].
+
+    Unless `precise`, scores may be rounded to bfloat16, as in transformers' eager attention. That halves the time.
+    """
+    precise = precise or query.dtype != torch.bfloat16
+    if query.is_cpu and softcap is None and (precise or query.shape[0] * query.shape[2] <= FEW_QUERIES):
         flash = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu  # the public call drops the log-sum-exp
         return flash(query, key, value, attn_mask=mask, scale=scale)
-    scores = (query @ key.mT).float() * scale
+    if precise:
+        query, key = query.float(), key.float()
+    scores = (query.contiguous() @ key.contiguous().mT).float().mul_(scale)
     if softcap is not None:
-        scores = (scores / softcap).tanh() * softcap
+        scores.div_(softcap).tanh_().mul_(softcap)
     if mask is not None:
         scores += mask
-    return scores.softmax(-1).to(value.dtype) @ value, scores.logsumexp(-1)
+    top = scores.amax(-1, keepdim=True)
+    total = scores.sub_(top).exp_().sum(-1, keepdim=True)
+    output = scores.div_(total).to(value.dtype) @ value.contiguous()
+    return output, total.log_().add_(top).squeeze(-1)
 
 
 def _mask(distances: Tensor, window: int | None, like: Tensor) -> Tensor:
@@ -74,6 +85,14 @@ class _Block:
         )
 
 
+def _alike(widths: np.ndarray, lengths: np.ndarray, limit: int) -> Iterator[np.ndarray]:
+    """Groups of at most `limit` sequences that need little padding."""
+    size_class, by_length = np.ceil(np.log2(widths) / 2), lengths.argsort(kind="stable")
+    for size in np.unique(size_class):
+        members = by_length[size_class[by_length] == size]
+        yield from np.array_split(members, -(-len(members) // limit))
+
+
 class Packing:
     """The layout of one forward call, worked out once for all layers. Spans of one prefix should be adjacent."""
 
@@ -92,8 +111,7 @@ class Packing:
 
         self._blocks = []
         unpadding, padded = np.empty(widths.sum(), dtype=np.int64), 0
-        size_class = np.ceil(np.log2(widths) / 2)
-        for members in (np.flatnonzero(size_class == size) for size in np.unique(size_class)):
+        for members in _alike(widths, lengths, CPU_BLOCK_SEQUENCES if device.type == "cpu" else len(spans)):
             width, length = widths[members].max(), lengths[members].max()
             steps = np.minimum(np.arange(width), widths[members, None] - 1)  # padding repeats the last token
             tokens = starts[members, None] + steps
@@ -135,6 +153,7 @@ def packed_attention(
     attention_mask: Tensor | None,
     *,
     packing: Packing,
+    precise_scores: bool,
     scaling: float | None = None,
     sliding_window: int | None = None,
     softcap: float | None = None,
@@ -144,7 +163,7 @@ def packed_attention(
     scale = query.shape[-1] ** -0.5 if scaling is None else scaling
     grouped = query[0].transpose(0, 1).unflatten(1, (key.shape[1], -1))
     key_value = torch.cat([key, value]).to(query.dtype).permute(2, 0, 1, 3)
-    output = packing.attend(module.layer_idx, grouped, key_value, sliding_window, scale, softcap)
+    output = packing.attend(module.layer_idx, grouped, key_value, sliding_window, scale, softcap, precise_scores)
     return output.flatten(1, 2)[None], None
 
 

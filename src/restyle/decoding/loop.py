@@ -12,11 +12,13 @@ from torch import Tensor
 from restyle.decoding.context import Context, Ids
 from restyle.decoding.contrast import Contrast
 from restyle.decoding.drafting import draft
-from restyle.decoding.models import reader_for
+from restyle.decoding.models import causal_lm, reader_for
 from restyle.decoding.reader import Query, Reader, Stream, check_length, context_limit
 from restyle.errors import RestyleError
 
-BATCH_SIZE = 64
+LARGEST_BATCH = 128
+BATCH_BYTES = 3 * 2**29  # for the keys and values of typical rows
+TYPICAL_ROW_TOKENS = 3 * 42
 TOKENS_PER_ROW = 192  # rows that may grow longer than this count as several
 LIVE_PREFIXES = 12
 LONGEST_DRAFT = 8
@@ -92,6 +94,14 @@ class _Row:
         return False
 
 
+def default_batch_size(model: Any) -> int:
+    config = causal_lm(model).config.get_text_config()
+    heads = getattr(config, "num_attention_heads", 1)
+    width = config.hidden_size * (getattr(config, "num_key_value_heads", None) or heads) // heads
+    row_bytes = TYPICAL_ROW_TOKENS * config.num_hidden_layers * 2 * width * model.dtype.itemsize
+    return min(max(BATCH_BYTES // row_bytes, 16), LARGEST_BATCH)
+
+
 def _weight(request: Request) -> int:
     return -(-(len(request.contexts[0].own) + request.max_new_tokens) // TOKENS_PER_ROW)
 
@@ -104,9 +114,10 @@ def _has_room(live: list[_Row], request: Request, batch_size: int) -> bool:
 
 
 def decode_stepwise(
-    model: Any, requests: Sequence[Request], stop_ids: Collection[int], batch_size: int = BATCH_SIZE
+    model: Any, requests: Sequence[Request], stop_ids: Collection[int], batch_size: int | None = None
 ) -> Iterator[Progress]:
     """Decode by equation 5 and report each row after each step. A row ends with its first token in `stop_ids`."""
+    batch_size = default_batch_size(model) if batch_size is None else batch_size
     if batch_size < 1:
         raise RestyleError(f"batch_size must be at least 1, not {batch_size}.")
     reader = reader_for(model)
@@ -140,7 +151,7 @@ def decode(
     model: Any,
     requests: Sequence[Request],
     stop_ids: Collection[int],
-    batch_size: int = BATCH_SIZE,
+    batch_size: int | None = None,
     on_finish: Callable[[], object] | None = None,
 ) -> list[list[int]]:
     """The new tokens of each request, in order, with the stop token if one was reached."""

@@ -19,7 +19,7 @@ MODEL_TYPES = frozenset(
     {"gemma", "gemma2", "gemma3_text", "gpt2", "gpt_neox", "granite", "llama", "mistral", "mixtral"}
     | {"olmo2", "phi", "phi3", "qwen2", "qwen3", "qwen3_moe", "smollm3"}
 )
-CALL_TOKENS = {"cpu": 256}  # matrix products run fastest per token at about this size
+CALL_TOKENS = {"cpu": 512}  # larger calls are no faster per token
 ACCELERATOR_CALL_TOKENS = 4096
 
 
@@ -59,6 +59,8 @@ class PackedReader(Reader):
         self._unused_mask = torch.zeros(1, 1, 1, 1, device=model.device)  # given a 4D mask, the model builds none
         self._call_tokens = CALL_TOKENS.get(self._device.type, ACCELERATOR_CALL_TOKENS)
         self.spare_tokens = self._call_tokens // 8
+        # Biased keys make scores too large to round to bfloat16.
+        self._has_biases = any(name.endswith("bias") for name, _ in model.named_parameters())
         self._pool = CellPool()
         self._cache = prefix_cache(model)
         self._in_use: WeakValueDictionary[Segments, Prefix] = WeakValueDictionary()
@@ -137,5 +139,6 @@ class PackedReader(Reader):
             use_cache=False,
             logits_to_keep=torch.tensor(wanted, dtype=torch.long, device=self._device),
             packing=packing,
+            precise_scores=self._has_biases,
         )
         return output.logits[0].split([query.keep for query in queries])

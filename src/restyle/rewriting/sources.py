@@ -75,7 +75,7 @@ class Column(Source):
             found = [table.find_column(name) for name in self._added]
             if None in found:
                 raise RestyleError(
-                    f"--only-flagged needs an earlier output, with the columns {' and '.join(self._added)}, as its input."
+                    f"--only-flagged needs an earlier output as input, with {' and '.join(self._added)} columns."
                 )
             self._added = list(map(str, found))
 
@@ -112,9 +112,11 @@ def file_source(path: str, output: str | None, column: str | None, markdown: boo
     """A text file is a document, unless a column is named or the output is a table: then each line is a row."""
     wants_rows = column is not None or only_flagged or (output is not None and _format(output) not in _DOCUMENT_FORMATS)
     file = Path(path).expanduser()
-    if not wants_rows and file.exists() and _format(path) in _DOCUMENT_FORMATS:
-        if _format(path) == "markdown" or not file.is_file() or len(read_table(file).columns) == 1:
-            return TextFile(file, markdown or _format(path) == "markdown")
+    if not wants_rows and file.exists():
+        if _format(path) == "markdown":
+            return TextFile(file, markdown=True)
+        if _format(path) == "txt" and (not file.is_file() or read_table(file).format == "txt"):
+            return TextFile(file, markdown)
     return Column(read_table(path), column, markdown, only_flagged)
 
 

@@ -14,6 +14,8 @@ from restyle.decoding.context import Ids
 from restyle.decoding.drafting import copied_up_to
 from restyle.guards import Fact, HouseRules
 
+EXACT_FACT_BONUS = 2.0  # for starting a link, code span or placeholder where the source does
+EARLY_END_PENALTY = 5.0  # for ending while a fact is missing
 _NUMBER = re.compile(r"\d(?:[\d,.:/-]*\d)?")
 _INSIDE_NUMBER = re.compile(r"\d[,.:/-]?$")
 _WORD_START = re.compile(r" [^\W\d_]")
@@ -67,15 +69,21 @@ class Steering:
         self._vocabulary, self._source, self._copy_bias = vocabulary, source, copy_bias
         self._guarded = facts is not None
         facts = facts or ()
-        self._in_facts = {
-            place for span in vocabulary.spans(source, text, [(f.start, f.end) for f in facts]) for place in span
-        }
-        literal = [(f.start, f.end) for f in facts if f.exact]
-        literal += [number.span() for f in facts if not f.exact for number in _NUMBER.finditer(text, f.start, f.end)]
-        self._literals = [source[span.start : span.stop] for span in vocabulary.spans(source, text, literal)]
+        self._in_facts = self._places(text, facts)
+        self._in_exact_facts = self._places(text, [fact for fact in facts if fact.exact])
+        numbers = [number for f in facts if not f.exact for number in _NUMBER.finditer(text, f.start, f.end)]
+        literals = [(fact.start, fact.end) for fact in facts if fact.exact] + [number.span() for number in numbers]
+        self._literals = [source[span.start : span.stop] for span in vocabulary.spans(source, text, literals)]
+        # Dates and small numbers are left out, since they may be spelled another way.
+        self._awaited = [_bare(fact.text) for fact in facts if fact.exact or fact.kind == "name"]
+        self._awaited += [_bare(number[0]) for number in numbers if len(number[0]) > 2 and ":" not in number[0]]
+
+    def _places(self, text: str, facts: Sequence[Fact]) -> set[int]:
+        spans = self._vocabulary.spans(self._source, text, [(fact.start, fact.end) for fact in facts])
+        return {place for span in spans for place in span}
 
     def __call__(self, output: Ids, logits: Tensor) -> None:
-        if self._copy_bias:
+        if self._copy_bias or self._in_exact_facts:
             self._bias_copying(output, logits)
         if not output:
             logits[self._vocabulary.stops] = -math.inf
@@ -85,6 +93,10 @@ class Steering:
             kept = logits[continuations].clamp(min=-1e4)
             logits.fill_(-math.inf)[continuations] = kept
             return
+        if self._awaited:
+            written = _bare(self._vocabulary.tokenizer.backend_tokenizer.decode(list(output)))
+            if not all(fact in written for fact in self._awaited):
+                logits[self._vocabulary.stops] -= EARLY_END_PENALTY
         if not _INSIDE_NUMBER.search(self._vocabulary.text(output[-2:])):
             logits[self._new_numbers] = -math.inf
         for length in self._vocabulary.avoided_lengths:
@@ -99,6 +111,8 @@ class Steering:
         # A penalty falls on whole ordinary words only: it must not break up a word, a fact or the text's end.
         if self._copy_bias > 0 or (place not in self._in_facts and _WORD_START.match(self._vocabulary.text([token]))):
             logits[token] += self._copy_bias
+        if place in self._in_exact_facts and place - 1 not in self._in_exact_facts:
+            logits[token] += EXACT_FACT_BONUS
 
     def _literal_continuations(self, output: Ids) -> list[int]:
         """Once a link, a placeholder or a number is begun, what follows that beginning anywhere in the source."""
@@ -131,3 +145,8 @@ class Steering:
 def _ends(ids: Ids, part: Ids) -> list[int]:
     """Where each occurrence of `part` ends."""
     return [end for end in range(len(part), len(ids) + 1) if ids[end - len(part) : end] == part]
+
+
+def _bare(text: str) -> str:
+    """Without case and punctuation, which a rewrite may change around a fact."""
+    return "".join(filter(str.isalnum, text.casefold()))

@@ -9,7 +9,7 @@ from transformers import PreTrainedTokenizerBase
 
 from restyle.chat import first_line, line_end_ids
 from restyle.decoding.contrast import Contrast
-from restyle.decoding.loop import Request, decode
+from restyle.decoding.loop import Request, decode, default_batch_size
 from restyle.decoding.models import causal_lm
 from restyle.decoding.reader import check_length, context_limit
 from restyle.guards import Fault
@@ -28,6 +28,7 @@ class SynDecWriter(Writer):
 
     def __init__(self, style: Style, model: Any, tokenizer: PreTrainedTokenizerBase) -> None:
         self.style, self.model, self.tokenizer = style, causal_lm(model), tokenizer
+        self.batch_size = default_batch_size(self.model)
         self._prompter = Prompter(style, tokenizer)
         self._vocabulary = Vocabulary(tokenizer, style.rules)
 
