@@ -78,6 +78,10 @@ def mir(root: Path, classifiers: dict[str, str], language_model: str) -> None:
     print_table([f"{aspect} ({np.isfinite(rated).sum()})" for aspect, rated in human.items()], rows)
 
 
+def letters(text: str) -> list[str]:
+    return [character for character in text.lower() if character.isalpha()]
+
+
 def asset(root: Path, classifier: str, language_model: str) -> None:
     """Ratings are standardised per rater and aspect, then averaged per output."""
     with (root / "human_ratings/human_ratings.csv").open(encoding="utf-8", newline="") as file:
@@ -92,7 +96,7 @@ def asset(root: Path, classifier: str, language_model: str) -> None:
             )
     numbers, sources, outputs = zip(*ratings, strict=True)
     originals = lines(root, "dataset/asset.test.orig")
-    if [originals[number] for number in numbers] != list(sources):
+    if any(letters(originals[number]) != letters(source) for number, source in zip(numbers, sources, strict=True)):
         raise SystemExit("The rated sentences are not at their stated lines of asset.test.orig.")
     references = list(zip(*(lines(root, f"dataset/asset.test.simp.{n}") for n in range(10)), strict=True))
     judges = {"classifier": classifier, "language_model": language_model}

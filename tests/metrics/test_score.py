@@ -123,9 +123,13 @@ def test_case_and_spacing_settings_apply_and_sign():
     assert "rows:1|refs:1|case:lower|detok:yes|tok:13a" in even["signature"]
 
 
+def test_decomposed_accents_are_the_same_text():
+    assert score(["cafe\u0301"], ["caf\u00e9"], metrics="self_chrf")["self_chrf"] == 100
+
+
 def test_each_direction_is_scored_as_if_alone(sentiment):
     settings = {"classifier": sentiment, "language_model": None}
-    both = score(*ROWS, ["positive", "positive", "negative"], **settings).by_target_style()
+    both = score(*ROWS, ["positive", "Positive", "negative"], **settings).by_target_style()
     alone = score(*(column[:2] for column in ROWS), "positive", **settings)
     assert both["positive"] == {name: alone[name] for name in alone.measures}
     assert both["negative"]["accuracy"] == 1
@@ -152,6 +156,7 @@ def test_a_blank_reference_does_not_lift_the_brevity_penalty():
         ({"references": [*REFERENCES[:2], []]}, "Prediction 3 has no reference"),
         ({"references": [[["nested"]], [], []]}, r"references\[0\]\[0\] is a list"),
         ({"sources": SOURCES[:2]}, "3 predictions but 2 sources"),
+        ({"sources": ["", " ", ""]}, "Every source is empty"),
         ({"predictions": "abc"}, "must be a list, not a str"),
         ({"predictions": []}, "no predictions"),
         ({"predictions": ["a", None, "c"]}, r"predictions\[1\] is a NoneType"),

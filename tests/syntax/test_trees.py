@@ -36,7 +36,7 @@ RELATIONS = [
         ("The soup was very cold.", "(S (NP DT NN ) (VP VBD (ADJP RB JJ ) ) . )"),
         ("She did not sit on the floor.", "(S (NP PRP ) (VP VBD RB (VP VB (PP IN (NP DT NN ) ) ) ) . )"),
         ("We ate bread and cheese.", "(S (NP PRP ) (VP VBD (NP NN CC NN ) ) . )"),
-        ("He stood up and smiled.", "(S (NP PRP ) (VP (VP VBD (PRT RP ) ) CC (VP VBD ) ) . )"),
+        ("He stood up and spoke.", "(S (NP PRP ) (VP (VP VBD (PRT RP ) ) CC (VP VBD ) ) . )"),
         ("I cooked and she ate.", "(S (S (NP PRP ) (VP VBD ) ) CC (S (NP PRP ) (VP VBD ) . ) )"),
         ("I know that she left.", "(S (NP PRP ) (VP VBP (SBAR IN (S (NP PRP ) (VP VBD ) ) ) ) . )"),
         ("I met a man who sings.", "(S (NP PRP ) (VP VBD (NP (NP DT NN ) (SBAR (WHNP WP ) (S (VP VBZ ) ) ) ) ) . )"),

@@ -26,7 +26,7 @@ def load_panel(classifier: Any) -> dict[str, Classifier]:
 def style_hits(
     panel: dict[str, Classifier], predictions: Sequence[str], targets: Sequence[str], labels: Mapping[str, str]
 ) -> dict[str, np.ndarray]:
-    """For each classifier, which outputs it gives their target style. An empty output has no style."""
+    """For each classifier, which outputs it gives their (case-folded) target style. An empty output has no style."""
     renamed = {style.casefold(): str(label).casefold() for style, label in labels.items()}
     wanted = {target: _wanted_labels(target, list(panel.values()), renamed) for target in dict.fromkeys(targets)}
     texts = sorted(set(predictions) - {""})
@@ -41,8 +41,7 @@ def style_hits(
 def _wanted_labels(target: str, classifiers: list[Classifier], renamed: Mapping[str, str]) -> set[str]:
     """The labels that count as this target. For several classifiers it may join one of each: "positive+modern"."""
     known = [{label.casefold() for label in classifier.labels} for classifier in classifiers]
-    whole = target.casefold()
-    readings = [[whole]] if len(classifiers) == 1 else [whole.split("+"), _BETWEEN_STYLES.split(whole)]
+    readings = [[target]] if len(classifiers) == 1 else [target.split("+"), _BETWEEN_STYLES.split(target)]
     for parts in readings:
         wanted = {renamed.get(part.strip(), part.strip()) for part in parts}
         each_has_one = all(len(wanted & labels) == 1 for labels in known if labels)

@@ -33,6 +33,7 @@ class Rows:
             sources = _texts(sources, "sources", count)
         if targets is not None:
             targets = _texts([targets] * count if isinstance(targets, str) else targets, "target_style", count)
+            targets = [target.casefold() for target in targets]
         references = [[] for _ in predictions] if references is None else _references(references, count)
         if sources and _fit_better_transposed(references, sources):
             raise RestyleError(f"The references fit the sources only when transposed. {_ORIENTATION}")
@@ -89,7 +90,7 @@ def _texts(values: Any, name: str, count: int | None = None) -> list[str]:
             )
         if _SURROGATE.search(text):
             raise RestyleError(f"{name}[{index}] holds half a character, as when an emoji is cut off. Remove it.")
-    return [text.strip() for text in texts]
+    return [unicodedata.normalize("NFC", text).strip() for text in texts]
 
 
 def _references(values: Any, count: int) -> list[list[str]]:

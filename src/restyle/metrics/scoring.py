@@ -51,6 +51,8 @@ def score(
         raise RestyleError(f"There is no setting '{unknown[0]}'. The settings are: {', '.join(keywords)}.")
     settings = Settings(**options)
     rows = Rows.checked(predictions, sources, references, target_style)
+    if rows.sources and not any(rows.sources):
+        raise RestyleError("Every source is empty. Give the texts that were rewritten, or leave sources out.")
     if settings.lowercase:
         rows = rows.with_texts(str.lower)
     if settings.detokenize:
@@ -149,7 +151,7 @@ class _Run:
 
     @cached_property
     def _copied(self) -> np.ndarray:
-        return np.array([is_copy(*pair) for pair in zip(self.predictions, self.sources, strict=True)])
+        return np.array([bool(text) and is_copy(text, self.sources[row]) for row, text in enumerate(self.predictions)])
 
     @cached_property
     def _chrf(self) -> Measure:

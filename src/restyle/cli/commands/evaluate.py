@@ -131,6 +131,10 @@ def _file_inputs(options: dict[str, Any], columns: "Columns", first: "Outputs") 
 
 
 def _explain_gaps(scores: "Scores") -> None:
+    if blank := (scores.rows.sources or []).count(""):
+        click.echo(
+            f"Note: {blank} of the sources are empty. Those rows are scored too, and lower the scores.", err=True
+        )
     options = {"self_bleu": "--sources", "reference_bleu": "--references", "accuracy": "--classifier"}
     if lacking := [option for metric, option in options.items() if scores.get(metric, 0) is None]:
         skipped = ", ".join(name for name, value in scores.items() if value is None and name != "perplexity")
