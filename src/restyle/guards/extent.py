@@ -33,11 +33,11 @@ def measure_extent(examples: Sequence[tuple[Reading, Reading]]) -> Extent:
         return default
     ratios = sorted(len(target.words.all) / len(source.words.all) for source, target in pairs)
     endings = sorted(_dropped_ending(source, target) for source, target in pairs)
-    outliers = len(pairs) // 10
+    outliers, usual = len(pairs) // 10, ratios[len(pairs) // 2]
     return Extent(
-        min(default.least_ratio, 0.5 * ratios[outliers]),
+        min(default.least_ratio, 0.5 * ratios[outliers] * min(usual, 1)),
         max(default.most_ratio, 1.25 * ratios[-1 - outliers]),
-        max(default.dropped_ending, 2 * endings[-1 - outliers] + 1 if ratios[len(ratios) // 2] < 0.9 else 0),
+        max(default.dropped_ending, 2 * endings[-1 - outliers] + 1 if usual < 0.9 else 0),
     )
 
 

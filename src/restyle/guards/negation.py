@@ -86,22 +86,20 @@ def _affirms(one: Reading, denier: Reading, reworded: bool) -> bool:
     words, others = set(one.words.all), set(denier.words.all)
     new, dropped = words - others, others - words
     negated = _count_negated(one)
-    if negated == _count_negated(denier) and any(_opposite(word) in new for word in dropped):
-        return not any(map(_may_oppose, new))
+    opposites = {_opposite(word) for word in dropped} & new
+    if opposites and negated == _count_negated(denier):
+        return not any(word in NEGATORS or _may_oppose(word) for word in new)
     denials = [denial for clause in denier.words.clauses if (denial := _denial(clause, "?" in denier.text))]
     if len(denials) <= negated:
         return False
     plain = [clause for clause in one.words.clauses if NEGATORS.isdisjoint(clause)]
-    affirming = [clause for clause in plain if not any(word in new and _negates(word) for word in clause)]
-    if len(denials) <= negated + len(plain) - len(affirming) and len(plain) < 3:
-        return False
-    affirmed = {stem(word) for clause in affirming for word in clause}
+    affirmed = {stem(word) for clause in plain for word in _affirmed(clause, new)}
     if any(denial.heads & affirmed for denial in denials):
         return True
     # The negated word was itself reworded. That is a reversal unless either wording may be the other's opposite.
     if not reworded or negated or any(map(_may_oppose, new)):
         return False
-    frames = {pair for clause in affirming for pair in pairwise(map(_frame_word, clause))}
+    frames = {pair for clause in plain for pair in pairwise(map(_frame_word, clause))}
     return any(
         not any(word in dropped and _may_oppose(word) for word in denial.clause if word not in NEGATORS)
         and (
@@ -110,6 +108,12 @@ def _affirms(one: Reading, denier: Reading, reworded: bool) -> bool:
         )
         for denial in denials
     )
+
+
+def _affirmed(clause: Clause, new: set[str]) -> Clause:
+    """The words out of reach of a new negative one, which covers all that follows it and the two words before."""
+    index = next((index for index, word in enumerate(clause) if word in new and _negates(word)), len(clause) + 2)
+    return clause[: max(0, index - 2)]
 
 
 def _count_negated(reading: Reading) -> int:

@@ -63,7 +63,7 @@ _NEXT_WORD, _LAST_WORD = re.compile(r"[ -]?([a-z]{1,30})"), re.compile(r"([a-z]+
 _RANGE = re.compile(rf" ?(?:-|–|to|and|or) ?{_SIGNS}?{IN_DIGITS}")
 _VAGUE = word_set("one first second zero")
 _IDIOM = re.compile(
-    r"^(?:you|us|the) two |\bone (?:day|night|minute|second)$| (?:1|one) sec$|^a \w+ thanks|^a million $"
+    r"^(?:you|us|we|the) two |\bone (?:day|night|minute|second)$| (?:1|one) sec$|^a \w+ thanks|^a million $"
 )
 _HINTS = by_spelling(
     {

@@ -62,7 +62,7 @@ def folded(text: str) -> str:
 
 def split_words(text: str) -> Words:
     clauses: list[list[str]] = [[]]
-    for word in _TOKEN.findall(folded(text)):
+    for word in _TOKEN.findall(folded(text).replace(" wont to ", " used to ")):
         if clauses[-1] and (not word or word in _CONJUNCTIONS):
             clauses.append([])
         if word in _WRITTEN_OUT:
