@@ -154,7 +154,7 @@ def test_a_damaged_classifier_is_refused(file, content, message, sentiment, tmp_
 
 
 def test_training_rows_are_distinct_unambiguous_and_even():
-    groups = group_by_style(["a", "a", "both", "both", "", "b", "c", "d", "e"], ["x", "X ", "x", "y", "", *"yyyy"])
+    groups = group_by_style(["a", "a", "both", "both", "", "b", "c", "d", "e"], ["x", "X. ", "x", "y", "", *"yyyy"])
     assert groups == {"x": ["a"], "y": ["b", "c", "d", "e"]}
     assert sample_evenly(groups, 4, seed=0)[1] == [0, 1, 1, 1]
     with pytest.raises(RestyleError, match="the texts have 1"):

@@ -14,7 +14,7 @@ from tqdm import tqdm
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from restyle.errors import RestyleError
-from restyle.loading import load_model, load_tokenizer
+from restyle.loading import load_model, load_tokenizer, tokenizer_of
 
 _BATCH_TOKENS = 1024
 
@@ -35,7 +35,7 @@ def model_and_tokenizer(judge: Any, auto_class: Any) -> tuple[PreTrainedModel, P
     if isinstance(judge, PreTrainedModel):
         if not judge.name_or_path:
             raise RestyleError("This model was not loaded by name, so give it with its tokenizer: (model, tokenizer).")
-        return judge, load_tokenizer(judge.name_or_path)
+        return judge, tokenizer_of(judge)
     if isinstance(judge, tuple) and len(judge) == 2:
         return judge
     if hasattr(judge, "model") and hasattr(judge, "tokenizer"):

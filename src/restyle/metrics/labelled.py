@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
+from unicodedata import normalize
 
 from restyle.errors import RestyleError
 
@@ -20,7 +21,10 @@ def group_by_style(texts: Sequence[str], styles: Sequence[str]) -> dict[str, lis
             continue
         if not isinstance(style, str) or not style.strip():
             raise RestyleError(f"Text {number} has the style {style!r}. Give every text the name of its style.")
-        styles_of[text.strip()].add(spellings.setdefault(style.strip().casefold(), style.strip()))
+        name = normalize("NFKC", style).strip().removesuffix(".")
+        styles_of[normalize("NFC", text).strip()].add(spellings.setdefault(name.casefold(), name))
+    if not styles_of:
+        raise RestyleError("There are no texts to train on. Check which column holds them.")
     if not 2 <= len(spellings) <= MAX_STYLES:
         raise RestyleError(
             f"A classifier needs from 2 to {MAX_STYLES} styles, but the texts have {len(spellings)}. "

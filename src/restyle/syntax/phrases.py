@@ -46,7 +46,7 @@ def parse(texts: Iterable[str], pipeline: str | os.PathLike[str] = DEFAULT_PIPEL
 def phrase_tree(doc: "Doc") -> Tree:
     """The tree of a tagged and parsed text. Its leaves are the text's tokens, in order."""
     words = [_Word(Tree(token.tag_ or "XX", word=token.text), token.dep_, token.head.i < token.i) for token in doc]
-    roots = []
+    roots: list[_Word] = []
     for index, head in enumerate(_nesting_heads([token.head.i for token in doc])):
         (roots if head == index else words[head].left if index < head else words[head].right).append(words[index])
     return Tree(ROOT, tuple(_phrase(root, 0) for root in roots))
@@ -115,7 +115,7 @@ def _conjuncts_of(tree: Tree, label: str) -> Sequence[Tree]:
 
 
 def _dependents(words: Sequence[_Word], depth: int, *, before_head: bool = False) -> list[Tree]:
-    trees = []
+    trees: list[Tree] = []
     for word in words:
         is_bare = word.relation in _BARE or word.tag == "PRP$" or (before_head and word.relation in _BARE_BEFORE_A_HEAD)
         if word.relation == "compound" or (is_bare and not word.left and not word.right):

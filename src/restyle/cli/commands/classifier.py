@@ -1,6 +1,5 @@
 """`restyle classifier`: train a judge for `restyle evaluate` on any corpus."""
 
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -52,6 +51,7 @@ def command(
     restyle classifier --texts formal=memos.txt --texts casual=chat.txt --output judge
     """
     from restyle.metrics import load_classifier
+    from restyle.metrics.labelled import group_by_style
 
     if sum(map(bool, (table, files, benchmark))) != 1:
         raise click.UsageError("Give exactly one of --input, --texts and --benchmark.")
@@ -71,8 +71,8 @@ def command(
 
     _train(kind, preset, changes, texts, styles, output)
     if kind != "gpt2":
-        counts = Counter(style.strip() for text, style in zip(texts, styles, strict=True) if text.strip())
-        click.echo(f"Read {', '.join(f'{count:,} {style}' for style, count in sorted(counts.items()))}.", err=True)
+        counts = (f"{len(group):,} {style}" for style, group in group_by_style(texts, styles).items())
+        click.echo(f"Distinct texts read: {', '.join(counts)}.", err=True)
         for name, (texts, styles) in held_out.items():
             seen = load_classifier(output).predict(texts)
             right = sum(label == style for label, style in zip(seen, styles, strict=True))
