@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from restyle.errors import RestyleError
 
 if TYPE_CHECKING:
+    from restyle.autoencoder import SyntaxGuidedStyleAE
     from restyle.decoding.processor import SynDecLogitsProcessor
     from restyle.guards import HouseRules
     from restyle.mixin import SynDecMixin
@@ -24,6 +25,7 @@ __all__ = [
     "Style",
     "SynDecLogitsProcessor",
     "SynDecMixin",
+    "SyntaxGuidedStyleAE",
 ]
 
 _MODULES = {
@@ -35,6 +37,7 @@ _MODULES = {
     "Style": "style",
     "SynDecLogitsProcessor": "decoding.processor",
     "SynDecMixin": "mixin",
+    "SyntaxGuidedStyleAE": "autoencoder",
 }
 
 

@@ -9,6 +9,7 @@ from transformers import AutoModelForCausalLM, PreTrainedTokenizerBase
 from restyle.decoding.models import causal_lm
 from restyle.errors import RestyleError
 from restyle.loading import load_model, load_tokenizer, tokenizer_of
+from restyle.rewriting.autoencoder_writer import is_autoencoder, open_autoencoder
 from restyle.rewriting.syndec_writer import SynDecWriter
 from restyle.rewriting.writer import Writer
 from restyle.style import Style, as_style
@@ -35,6 +36,8 @@ def open_model(
 
 
 def open_writer(style: Style | str | Path, model: Any, tokenizer: Any, **placement: Any) -> Writer:
+    if is_autoencoder(model):
+        return open_autoencoder(style, model, tokenizer, **placement)
     style = as_style(style)  # first, so that a mistyped name costs no download
     return SynDecWriter(style, *open_model(model, tokenizer, **placement))
 

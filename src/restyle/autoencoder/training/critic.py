@@ -1,0 +1,83 @@
+"""Judging drafts by style, by how much they change, and by fluency. All of it is learned from the training texts."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.special import expit, logit
+
+from restyle.autoencoder.generation import batches_by_length
+from restyle.autoencoder.processing import START_ID, SyntaxGuidedStyleAEProcessor, padded
+from restyle.autoencoder.training.corpus import Sentence
+from restyle.autoencoder.training.ngram_model import NgramModel
+from restyle.metrics import NgramClassifier
+
+_SURE = 4.0  # log-odds at which a draft has earned half of the reward for style
+_SOFTNESS = 2.0
+_LOST_TOKEN = 1.0
+_LOST_STYLE_TOKEN = 0.3
+_NEW_PAIR = 0.25
+_FLUENCY = 0.15  # per nat
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """`style` runs from 0 to 1. `cost` counts lost words and lost fluency."""
+
+    tokens: list[int]
+    style: float
+    cost: float
+
+    def worth(self, weight: float) -> float:
+        return weight * self.style - self.cost
+
+
+class Critic:
+    def __init__(
+        self, sentences: Sequence[Sentence], processor: SyntaxGuidedStyleAEProcessor, salience: np.ndarray
+    ) -> None:
+        self._tokenizer = processor.tokenizer.backend_tokenizer
+        labels = [f"{row.style:03}" for row in sentences]  # padded, because the classifier sorts them as text
+        self._classifier = NgramClassifier.train([row.text for row in sentences], labels)
+        self._language_models = [
+            NgramModel([row.tokens for row in sentences if row.style == style], len(processor.tokenizer))
+            for style in range(len(processor.styles))
+        ]
+        self._losses = np.interp(salience, [0.3, 1.5], [_LOST_TOKEN, _LOST_STYLE_TOKEN]).tolist()
+
+    def judge(
+        self, model: Any, sources: Sequence[Sentence], drafts: list[list[int]], styles: Sequence[int]
+    ) -> list[Draft]:
+        if not drafts:
+            return []
+        lengths = np.array([len(source.tokens) for source in sources])
+        costs = np.array([self._edit_cost(*pair) for pair in zip(sources, drafts, strict=True)])
+        costs -= _FLUENCY * lengths * self._fluency(drafts, styles)
+        rewards = self.confidence(model, drafts, styles)
+        return list(map(Draft, drafts, rewards.round(3).tolist(), costs.round(3).tolist()))
+
+    @torch.inference_mode()
+    def confidence(self, model: Any, rows: Sequence[list[int]], styles: Sequence[int]) -> np.ndarray:
+        """[rows], from 0 to 1. It takes both the n-gram classifier and the model's own to agree on the style."""
+        by_ngrams = self._classifier.probabilities(self._tokenizer.decode_batch(rows))
+        by_model = np.zeros_like(by_ngrams)
+        for batch in batches_by_length(rows, 256):
+            encoded = model.encoder(padded([rows[row] for row in batch]).to(model.device))
+            by_model[batch] = encoded.style_logits.cpu().double().softmax(-1).numpy()
+        odds = logit(np.stack([by_ngrams, by_model])[:, range(len(rows)), styles].clip(1e-6, 1 - 1e-6))
+        return expit((odds.mean(0) - _SURE) / _SOFTNESS)
+
+    def _fluency(self, rows: list[list[int]], styles: Sequence[int]) -> np.ndarray:
+        return np.stack([model.mean_log_probabilities(rows) for model in self._language_models])[
+            styles, range(len(rows))
+        ]
+
+    def _edit_cost(self, source: Sentence, draft: list[int]) -> float:
+        losses = self._losses[source.style]
+        lost = sum(losses[token] for token in (Counter(source.tokens) - Counter(draft)).elements())
+        new_pairs = set(pairwise([START_ID, *draft])) - set(pairwise([START_ID, *source.tokens]))
+        return lost + _NEW_PAIR * len(new_pairs)

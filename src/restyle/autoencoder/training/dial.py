@@ -1,0 +1,43 @@
+"""Choosing the default weight on validation texts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import sqrt
+from typing import Any
+
+from restyle.autoencoder.generation import generate_ids
+from restyle.autoencoder.training.corpus import Corpus
+from restyle.autoencoder.training.critic import Critic
+from restyle.metrics import score
+
+WEIGHTS = (1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 10.0)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One weight's results, from 0 to 100. `style` is the critic's confidence in the target style."""
+
+    weight: float
+    style: float
+    self_bleu: float
+    rewrites: Sequence[tuple[str, str]]
+
+    @property
+    def merit(self) -> float:
+        """The geometric mean of section 5.1. Validation texts have no references, so BLEU is against the source."""
+        return sqrt(self.style * self.self_bleu)
+
+
+def try_weights(model: Any, corpus: Corpus, critic: Critic) -> list[Setting]:
+    rows, processor = corpus.validation, corpus.processor
+    tokens, parses = [row.tokens for row in rows], [row.syntax for row in rows]
+    targets = [(row.style + 1) % len(processor.styles) for row in rows]
+    sources = processor.batch_decode(tokens, skip_special_tokens=True)
+    settings = []
+    for weight in WEIGHTS:
+        outputs = generate_ids(model, tokens, parses, targets, [weight] * len(rows))
+        texts = processor.batch_decode(outputs, skip_special_tokens=True)
+        style = 100 * float(critic.confidence(model, outputs, targets).mean())
+        bleu = score(texts, sources, metrics="self_bleu")["self_bleu"]
+        settings.append(Setting(weight, style, bleu, list(zip(sources, texts, strict=True))))
+    return settings
