@@ -9,7 +9,7 @@ from restyle.synthesis.analysis import supported
 from restyle.synthesis.calibration import search
 from restyle.synthesis.edits import edit_rate
 from restyle.synthesis.negative import irrelevant_chunks, negative_sample
-from restyle.synthesis.pairing import faithful, mine
+from restyle.synthesis.pairing import echoes, faithful, mine
 from restyle.synthesis.selection import EmbeddedPairs, cluster_centres, select
 
 
@@ -80,9 +80,21 @@ def test_mining_recovers_pairs_that_were_shuffled(formal_pairs):
     assert set(mined) <= set(formal_pairs)
 
 
+def test_a_line_that_repeats_the_description_is_no_example():
+    assert echoes("Tell me the rules, like a ship's log.", "Like a ship's log")
+    assert not echoes("Noon: a printer has failed.", "Like a ship's log, very terse")
+
+
 def test_made_pairs_are_filtered():
     text = "The train leaves at noon."
-    made = ["The train departs at noon.", text, "", "My cat likes fresh fish.", f"{text} " * 4]
+    made = [
+        "The train departs at noon.",
+        text,
+        "",
+        "My cat likes fresh fish.",
+        "Does the train leave at noon?",
+        f"{text} " * 4,
+    ]
     assert faithful([(other, text) for other in made]) == [(made[0], text)]
 
 

@@ -12,19 +12,27 @@ from restyle.synthesis.edits import mean_edit_rate
 BIAS_RANGE = (-4.0, 4.0)
 ROUNDS = 3
 TOLERANCE = 0.1  # of the wanted rate
+ALPHA_PER_PENALTY = 0.3
 _FIRST_STEP = 2.0
 
 
-def calibrate(style: Style, texts: Sequence[str], wanted: float, author: Author) -> tuple[float, float]:
-    """The bias whose edit rate on `texts` comes nearest to `wanted`, and that rate."""
+def calibrate(style: Style, texts: Sequence[str], wanted: float, author: Author) -> tuple[Style, float]:
+    """The style whose edit rate on `texts` comes nearest to `wanted`, and that rate."""
     with tqdm(desc="Calibrating", total=ROUNDS, leave=False, disable=None) as bar:
 
         def rate_at(bias: float) -> float:
-            rewrites = author.rewrite(replace(style, copy_bias=bias), texts)
+            rewrites = author.rewrite(_biased(style, bias), texts)
             bar.update()
             return mean_edit_rate(zip(texts, rewrites, strict=True))
 
-        return search(rate_at, wanted)
+        bias, rate = search(rate_at, wanted)
+    return _biased(style, bias), rate
+
+
+def _biased(style: Style, bias: float) -> Style:
+    """A penalty alone swaps words for any others. Contrast, unless it is off, turns those edits towards the style."""
+    alpha = style.alpha and round(style.alpha + ALPHA_PER_PENALTY * max(-bias, 0), 3)
+    return replace(style, copy_bias=bias, alpha=alpha)
 
 
 def search(rate_at: Callable[[float], float], wanted: float) -> tuple[float, float]:

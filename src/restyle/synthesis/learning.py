@@ -143,7 +143,9 @@ def _synthesise(
     trial = [pairs[row] for row in held_out_order([source for source, _ in pairs]) if pairs[row][0] not in shown]
     if settings.calibrate and trial:
         wanted = mean_edit_rate(measured)
-        bias, reached = calibrate(style, [source for source, _ in trial[:CALIBRATION_TEXTS]], wanted, author)
-        style = replace(style, copy_bias=bias)
-        notes.append(f"The pairs change {wanted:.0%} of their words, and the style {reached:.0%} (copy_bias {bias:g}).")
+        style, reached = calibrate(style, [source for source, _ in trial[:CALIBRATION_TEXTS]], wanted, author)
+        notes.append(
+            f"The pairs change {wanted:.0%} of their words, and the style {reached:.0%} "
+            f"(copy_bias {style.copy_bias:g}, alpha {style.alpha:g})."
+        )
     return Learned(style, tuple(notes), selection)

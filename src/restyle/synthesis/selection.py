@@ -13,6 +13,7 @@ from sklearn.preprocessing import normalize
 from restyle.embedding import load_embedder
 from restyle.scorer import StyleScorer
 from restyle.synthesis.cleaning import SPLIT_ABOVE, Pair
+from restyle.synthesis.edits import edit_rate
 from restyle.synthesis.settings import Settings
 
 SCREENED_SHARE = 0.1
@@ -43,10 +44,11 @@ class EmbeddedPairs:
         return StyleScorer.fit(self.sources, self.targets, vectors=np.vstack(self.sides()))
 
     def clarity(self, scorer: StyleScorer) -> np.ndarray:
-        """High for a pair that goes from out of the style to in it, and says the same on both sides."""
+        """High for a pair that moves into the style, keeps its meaning, and edits no less than is usual."""
         vectors = np.vstack(self.sides())
         before, after = scorer.probabilities([*self.sources, *self.targets], vectors=vectors).reshape(2, -1)
-        return (after - before) * self.similarity.clip(0)
+        edits = np.array([edit_rate(*pair) for pair in self.pairs]) + 1e-9
+        return (after - before) * self.similarity.clip(0) * (edits / edits.mean()).clip(max=1) ** 2
 
 
 @dataclass(frozen=True, eq=False)

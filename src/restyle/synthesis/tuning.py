@@ -113,10 +113,10 @@ def _at(style: Style, point: Point) -> Style:
 
 
 def _starts(style: Style, free_bias: bool) -> list[Point]:
-    """The style as it is, so that tuning cannot lose to it; the paper's start; and no contrast at all."""
+    """The style as it is, so that tuning cannot lose to it; the paper's start; no contrast; and two between."""
     bias = style.copy_bias
     points = [(style.alpha, style.beta, bias), (PAPER_START, PAPER_START, bias), (0.0, 0.0, bias)]
-    return points + ([(0.0, 0.0, 0.0), (0.3, 0.3, 1.5), (0.0, 0.0, -1.5)] if free_bias else [(0.3, 0.3, bias)])
+    return [*points, (1.0, 0.1, 0.0 if free_bias else bias), (0.3, 0.3, -1.0 if free_bias else bias)]
 
 
 def _held_out(style: Style, pairs: Any, texts: Any, sample: int) -> tuple[list[Pair], list[str]]:
