@@ -50,5 +50,6 @@ def test_every_source_and_data_file_is_installed(installed):
 def test_the_installed_command_runs_outside_the_checkout_without_importing_torch(installed, tmp_path):
     options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(installed)}}
     assert "shakespearean" in run(sys.executable, installed / "bin" / "restyle", "styles", **options)
-    code = "import sys, restyle.cli; restyle.Style.from_pretrained('formal'); print(restyle.__file__, 'torch' in sys.modules)"
+    code = "import sys, restyle.cli; restyle.Style.from_pretrained('formal')\n"
+    code += "print(restyle.__file__, 'torch' in sys.modules)"
     assert run(sys.executable, "-c", code, **options).split() == [str(installed / "restyle" / "__init__.py"), "False"]

@@ -9,7 +9,18 @@ from restyle import Analysis, Example, HouseRules, RestyleError, Style
 from restyle.prompt import Prompter
 from restyle.style_files import built_in_names
 
-NAMES = "formal casual polite concise simple positive negative shakespearean modern non-toxic".split()
+NAMES = [
+    "formal",
+    "casual",
+    "polite",
+    "concise",
+    "simple",
+    "positive",
+    "negative",
+    "shakespearean",
+    "modern",
+    "non-toxic",
+]
 TOPICS = ["The dog barks at the cat.", "Interest rates and taxes rose.", "Boil the pasta with salt."]
 TOPICAL = Style("topical", "Shout.", examples=[(text, text.upper()) for text in TOPICS], negative="Tides are regular.")
 

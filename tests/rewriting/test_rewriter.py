@@ -139,3 +139,9 @@ def test_bad_input_is_refused_before_any_work(writer, texts, options, message):
     with pytest.raises(RestyleError, match=message):
         Rewriter("formal")(texts, **options)
     assert not writer.calls
+
+
+def test_a_translation_is_not_retried(writer):
+    writer.script = lambda task: "I am writing to tell you that the shop is closed."
+    result = Rewriter("formal")("Le escribo para decirle que la tienda está cerrada.")
+    assert result.text == result.source and "language" in result.flags and len(writer.seen) == 1

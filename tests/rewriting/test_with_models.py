@@ -13,7 +13,9 @@ import restyle.pipeline
 from restyle import HouseRules, RestyleError, Rewriter, Style
 from restyle.guards import find_facts
 from restyle.prompt import Prompter
-from restyle.rewriting.steering import Steering, Vocabulary
+from restyle.rewriting.steering import Steering
+from restyle.rewriting.vocabulary import Vocabulary
+from restyle.rewriting.writer import Task
 
 SHORT = Style("short", "Be formal.", examples=[("thx", "Thank you.")], negative="Tides rise.")
 
@@ -82,10 +84,10 @@ def test_a_sentence_that_the_model_has_no_room_for_is_flagged_but_such_a_prompt_
 
 @pytest.fixture
 def steer(tokenizer):
-    def logits_after(text, output, bias=0.0, rules=HouseRules()):  # noqa: B008
+    def logits_after(text, output, bias=0.0, attempt=0, rules=HouseRules()):  # noqa: B008
         (request,) = Prompter(SHORT, tokenizer).requests([text])
         logits = torch.zeros(len(tokenizer))
-        steering = Steering(Vocabulary(tokenizer, rules), text, request.source, find_facts(text), bias)
+        steering = Steering(Vocabulary(tokenizer, rules), Task(text, find_facts(text), attempt), request.source, bias)
         steering(tuple(tokenizer.encode(output)), logits)
         return lambda token: float(logits[tokenizer.encode(token)[0]])
 
@@ -122,3 +124,10 @@ def test_steering_holds_back_the_end_until_the_facts_are_in(steer):
     text = "i ran `make` n told Priya"
     assert steer(text, " I ran")(" `") > 0
     assert steer(text, " I ran `make`.")("\n") < 0 == steer(text, " I ran `make` and told PRIYA.")("\n")
+    assert steer(text, " I ran `make` and then")(" Pri") == 0 < steer(text, " I ran `make` and then", attempt=1)(" Pri")
+
+
+def test_a_placeholder_takes_the_place_of_its_bare_word(steer):
+    logit = steer("login of {device} failed", " The")
+    assert logit(" device") == -math.inf and logit(" {") > 0
+    assert steer("my name is {name}", " My")(" name") == 0

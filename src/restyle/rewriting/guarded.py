@@ -17,17 +17,19 @@ class GuardedWriter:
 
     def rewrite(self, pieces: Sequence[Piece], strength: float, tick: Callable[[], object]) -> list[Rewrite]:
         rules = self.writer.style.rules
-        texts = [rules.apply(piece.text) for piece in pieces]
+        texts = [rules.apply(piece.text, piece.protected) for piece in pieces]
         facts = [find_facts(t, rules, p.protected) if self.guards else None for t, p in zip(texts, pieces, strict=True)]
         results: dict[int, Rewrite] = {}
         failing: dict[int, tuple[str, ...]] = dict.fromkeys(range(len(pieces)), ())
         for attempt in range(self.writer.attempts if self.guards else 1):
-            if not failing:
+            # A model that translates a text does so again, or leaves half of it translated.
+            places = [place for place, faults in failing.items() if Fault.LANGUAGE not in faults]
+            if not places:
                 break
-            tasks = [Task(texts[place], facts[place], attempt) for place in failing]
+            tasks = [Task(texts[place], facts[place], attempt) for place in places]
             drafts = self._write(tasks, strength, tick if attempt == 0 else lambda: None)
-            for place, draft in zip(list(failing), drafts, strict=True):
-                text, source = rules.apply(draft.text), pieces[place].text
+            for place, draft in zip(places, drafts, strict=True):
+                text, source = rules.apply(draft.text, pieces[place].protected), pieces[place].text
                 if attempt and text == source:
                     continue  # a retry that gives up is no rewrite
                 faults = draft.faults or self._faults(texts[place], text, pieces[place].protected)

@@ -14,12 +14,13 @@ from restyle.decoding.models import causal_lm
 from restyle.decoding.reader import check_length, context_limit
 from restyle.guards import Fault
 from restyle.prompt import Prompter
-from restyle.rewriting.steering import Steering, Vocabulary
+from restyle.rewriting.steering import Steering
+from restyle.rewriting.vocabulary import Vocabulary
 from restyle.rewriting.writer import Draft, Task, Writer
 from restyle.style import Style
 
 BIAS_PER_DOUBLING = -2.0  # of strength
-RETRY_BIAS = (0.0, 2.0, 5.0)
+RETRY_BIAS = (0.0, 1.5, 3.5)
 MAX_SOURCE_TOKENS = 1024
 
 
@@ -61,5 +62,5 @@ class SynDecWriter(Writer):
         return replace(
             request,
             contrast=Contrast(style.alpha * scale, style.beta * scale, style.plausibility),
-            steer=Steering(self._vocabulary, task.text, request.source, task.facts, bias),
+            steer=Steering(self._vocabulary, task, request.source, bias),
         )
