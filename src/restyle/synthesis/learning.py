@@ -79,7 +79,7 @@ def learn_from_description(description: str, model: Any = None, *, tokenizer: An
     if not isinstance(description, str) or not any(map(str.isalpha, description)):
         raise RestyleError(f'Describe the style in words, such as "like a ship\'s log", not {description!r:.60}.')
     # The pairs are the model's own, so there is no edit rate to match.
-    settings = Settings.of(**options | {"description": description, "calibrate": False})
+    settings = replace(Settings.of(**options), description=description, calibrate=False)
     author = _author(model, tokenizer, settings)
     style = settings.blank_style()
     pairs = pairing.faithful(pairing.imagine(style.description, author, settings.seed))

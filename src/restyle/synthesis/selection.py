@@ -41,11 +41,11 @@ class EmbeddedPairs:
         return np.einsum("pd,pd->p", *self.sides())
 
     def fit_scorer(self) -> StyleScorer:
-        return StyleScorer.fit(self.sources, self.targets, vectors=np.vstack(self.sides()))
+        return StyleScorer.fit(self.sources, self.targets, vectors=np.concatenate(self.sides()))
 
     def clarity(self, scorer: StyleScorer) -> np.ndarray:
         """High for a pair that moves into the style, keeps its meaning, and edits no less than is usual."""
-        vectors = np.vstack(self.sides())
+        vectors = np.concatenate(self.sides())
         before, after = scorer.probabilities([*self.sources, *self.targets], vectors=vectors).reshape(2, -1)
         edits = np.array([edit_rate(*pair) for pair in self.pairs]) + 1e-9
         return (after - before) * self.similarity.clip(0) * (edits / edits.mean()).clip(max=1) ** 2
@@ -84,6 +84,6 @@ def cluster_centres(vectors: np.ndarray, count: int, seed: int) -> np.ndarray:
 
 def _candidates(embedded: EmbeddedPairs, scorer: StyleScorer, count: int) -> np.ndarray:
     """The clearest pairs, short ones first."""
-    is_long = [max(map(len, pair)) > SPLIT_ABOVE for pair in embedded.pairs]
+    is_long = np.array([max(map(len, pair)) > SPLIT_ABOVE for pair in embedded.pairs])
     ranked = np.lexsort((-embedded.clarity(scorer), is_long))
     return ranked[: max(CHOICES_PER_EXAMPLE * count, round(SCREENED_SHARE * len(ranked)))]

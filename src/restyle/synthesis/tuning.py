@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from restyle import __version__
 from restyle.errors import RestyleError
 from restyle.rewriting.models import describe
 from restyle.style import Style, as_style
@@ -22,7 +23,6 @@ from restyle.tables import check_writable
 if TYPE_CHECKING:
     from optuna import Study
 
-FORMAT_VERSION = 1  # of studies: it is part of their names
 LOWEST_WEIGHT, HIGHEST_WEIGHT = 0.01, 10.0  # searched on a log scale, where the lowest stands for 0
 PAPER_START = 5.0
 Point = tuple[float, float, float]  # alpha, beta, copy bias
@@ -175,7 +175,7 @@ def _study_name(style: Style, held_out: list[Pair], author: Author, free_bias: b
     fixed = to_json(_at(style, (0.0, 0.0, 0.0 if free_bias else style.copy_bias)))
     digest = hashlib.sha256(json.dumps([fixed, held_out, describe(author.model), free_bias], default=float).encode())
     digest.update(style.learned_scorer.weights.tobytes() if style.learned_scorer else b"")
-    return f"restyle-{FORMAT_VERSION}-{digest.hexdigest()[:16]}"
+    return f"restyle-{__version__}-{digest.hexdigest()[:16]}"
 
 
 def _study(database: Any, name: str) -> "Study":
@@ -193,7 +193,9 @@ def _ask(study: "Study", start: Point | None, fixed_bias: float | None, seed: in
     from optuna.distributions import FloatDistribution
     from optuna.samplers import GPSampler, PartialFixedSampler, RandomSampler
 
-    space = {name: FloatDistribution(LOWEST_WEIGHT, HIGHEST_WEIGHT, log=True) for name in ("alpha", "beta")}
+    space: dict[str, Any] = {
+        name: FloatDistribution(LOWEST_WEIGHT, HIGHEST_WEIGHT, log=True) for name in ("alpha", "beta")
+    }
     if fixed_bias is None:
         space["copy_bias"] = FloatDistribution(*BIAS_RANGE)
     study.sampler = GPSampler(seed=seed, n_startup_trials=1)
