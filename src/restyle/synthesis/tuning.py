@@ -90,7 +90,7 @@ def tune(
         on_start()
     with _opened(storage) as database:
         objective = Objective(sources, targets, style.scorer, author)
-        study = _study(database, _study_name(style, held_out, author, free_bias))
+        study = _study(database, _study_name(style, held_out, describe(author.model, model), free_bias))
         done = [Trial(**trial.user_attrs) for trial in study.trials if trial.value is not None]
         resumed, starts = len(done), _starts(style, free_bias)
         while len(done) < trials or starts[0] not in (trial.point for trial in done):
@@ -170,10 +170,10 @@ def _opened(storage: str | Path | None) -> Iterator[Any]:
         optuna.logging.set_verbosity(verbosity)
 
 
-def _study_name(style: Style, held_out: list[Pair], author: Author, free_bias: bool) -> str:
+def _study_name(style: Style, held_out: list[Pair], model: str, free_bias: bool) -> str:
     """The same only for the same search, so that no other's scores are resumed. It shows none of the texts."""
     fixed = to_json(_at(style, (0.0, 0.0, 0.0 if free_bias else style.copy_bias)))
-    digest = hashlib.sha256(json.dumps([fixed, held_out, describe(author.model), free_bias], default=float).encode())
+    digest = hashlib.sha256(json.dumps([fixed, held_out, model, free_bias], default=float).encode())
     digest.update(style.learned_scorer.weights.tobytes() if style.learned_scorer else b"")
     return f"restyle-{__version__}-{digest.hexdigest()[:16]}"
 
