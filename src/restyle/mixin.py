@@ -10,8 +10,9 @@ from torch import Tensor
 from transformers import GenerationConfig, PreTrainedTokenizerBase
 
 from restyle.chat import line_end_ids
-from restyle.decoding.loop import Request, decode, decode_stepwise
+from restyle.decoding.loop import decode, decode_stepwise
 from restyle.decoding.models import causal_lm
+from restyle.decoding.request import Request
 from restyle.errors import RestyleError
 from restyle.loading import tokenizer_of
 from restyle.prompt import SOURCE_LABEL, Prompter, one_line
@@ -32,7 +33,7 @@ class SynDecMixin:
         """Give this model, and no other of its class, the mixin's methods."""
         inner = causal_lm(model)
         if not isinstance(inner, SynDecMixin):
-            inner.__class__ = _mixed(type(inner))
+            inner.__class__ = _mixed(inner.__class__)
         return model
 
     def generate_styled(

@@ -13,7 +13,7 @@ from transformers import PreTrainedTokenizerBase
 from restyle.chat import Chat, line_end_ids
 from restyle.decoding.context import Context
 from restyle.decoding.contrast import Contrast
-from restyle.decoding.loop import Request
+from restyle.decoding.request import Request
 from restyle.embedding import load_embedder
 from restyle.errors import RestyleError
 from restyle.texts import checked_texts

@@ -13,9 +13,10 @@ from restyle import RestyleError
 from restyle.decoding import attention, memory, packed
 from restyle.decoding.context import Context
 from restyle.decoding.contrast import Contrast
-from restyle.decoding.loop import Request, decode, decode_stepwise
+from restyle.decoding.loop import decode, decode_stepwise
 from restyle.decoding.models import reader_for
 from restyle.decoding.reader import Query
+from restyle.decoding.request import Request
 
 STOP = {2, 3, 4}
 CONTRAST = Contrast(0.7, 0.4, 0.05)
@@ -80,6 +81,7 @@ def test_batching_never_changes_the_tokens(seed, kind, batch_size, call_tokens, 
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(packed.CALL_TOKENS, "cpu", call_tokens)
         patch.setattr(attention, "CPU_BLOCK_SEQUENCES", 4)
+        patch.setattr(attention, "CPU_SCORES", 1)
         assert decode(model, requests, STOP, batch_size) == reference(model, requests)
 
 
@@ -105,6 +107,14 @@ def test_a_context_without_weight_is_not_read():
     model, (request,) = tiny_model("llama"), make_requests(1, contrast=Contrast(0.5))
     unreadable = replace(request, contexts=(*request.contexts[:2], Context((), (VOCABULARY + 1,))))
     assert decode(model, [unreadable], STOP) == reference(model, [request])
+
+
+def test_side_contexts_are_read_only_where_there_is_a_choice(monkeypatch):
+    monkeypatch.setitem(packed.CALL_TOKENS, "cpu", 8)
+    model, (request,) = tiny_model("llama"), make_requests(1, contrast=Contrast(0.5, 0.5, 1.0))
+    unreadable = Context((), (VOCABULARY + 1,))
+    requests = [replace(request, contexts=(request.contexts[0], unreadable, unreadable))]
+    assert decode(model, requests, STOP) == reference(model, [request])
 
 
 def test_samples_follow_equation_5_and_depend_on_the_seed_alone():

@@ -20,7 +20,9 @@ from restyle.decoding.memory import CellPool, Prefix
 
 IMPLEMENTATION = "restyle_packed"
 FEW_QUERIES = 8
-CPU_BLOCK_SEQUENCES = 64  # their keys and values stay in the processor's cache
+# So that the operands stay in the processor's cache:
+CPU_BLOCK_SEQUENCES = 64
+CPU_SCORES = 2**19
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,10 +52,8 @@ def attend(
         scores.div_(softcap).tanh_().mul_(softcap)
     if mask is not None:
         scores += mask
-    top = scores.amax(-1, keepdim=True)
-    total = scores.sub_(top).exp_().sum(-1, keepdim=True)
-    output = scores.div_(total).to(value.dtype) @ value.contiguous()
-    return output, total.log_().add_(top).squeeze(-1)
+    weights = scores.softmax(-1)
+    return weights.to(value.dtype) @ value.contiguous(), scores.amax(-1) - weights.amax(-1).log_()
 
 
 def _mask(distances: Tensor, window: int | None, like: Tensor) -> Tensor:
@@ -128,21 +128,29 @@ class Packing:
         parts = [block.attend(query, stored, window, *options) for block in self._blocks]
         output, total = (torch.cat(part).index_select(0, self._unpadding) for part in zip(*parts, strict=True))
 
-        group, end = query.shape[2], 0
+        end = 0
         for prefix, count in self._runs:
-            run, end = slice(end, end + count), end + count
-            if not prefix.length:
-                continue
-            mask = None
-            if window is not None:
-                distances = self.positions[run, None] - torch.arange(prefix.length, device=query.device)
-                mask = _mask(distances, window, query).repeat_interleave(group, 0)
-            key, value = prefix.layers[layer]
-            shared, shared_total = attend(query[run].transpose(0, 1).flatten(1, 2)[None], key, value, mask, *options)
-            shared_total = shared_total[0].unflatten(1, (count, group)).transpose(0, 1)
-            share = (shared_total - total[run]).sigmoid_().to(output.dtype)
-            output[run].lerp_(shared[0].unflatten(1, (count, group)).transpose(0, 1), share[..., None])
+            start, end = end, end + count
+            if prefix.length:
+                step = max(CPU_SCORES // (query[0, ..., 0].numel() * prefix.length), 16) if query.is_cpu else count
+                for first in range(start, end, step):
+                    run = slice(first, min(first + step, end))
+                    shared, shared_total = self._attend_to(prefix.layers[layer], run, query[run], window, *options)
+                    output[run].lerp_(shared, (shared_total - total[run]).sigmoid_().to(output.dtype)[..., None])
         return output
+
+    def _attend_to(
+        self, prefix: Tensor, run: slice, query: Tensor, window: int | None, *options: Any
+    ) -> tuple[Tensor, Tensor]:
+        """Query [T,H,G,D] on a prefix [2,1,H,L,D] gives [T,H,G,D] and [T,H,G]."""
+        (count, _, group, _), (key, value), mask = query.shape, prefix, None
+        if window is not None:
+            distances = self.positions[run, None] - torch.arange(key.shape[2], device=query.device)
+            mask = _mask(distances, window, query).repeat_interleave(group, 0)
+        output, total = attend(query.transpose(0, 1).flatten(1, 2)[None], key, value, mask, *options)
+        return output[0].unflatten(1, (count, group)).transpose(0, 1), total[0].unflatten(1, (count, group)).transpose(
+            0, 1
+        )
 
 
 def packed_attention(

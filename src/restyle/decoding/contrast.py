@@ -34,6 +34,10 @@ class Contrast:
         """The weight of each side context that has to be run, by its place in (prompted, bare, negative)."""
         return {place: weight for place, weight in ((1, self.alpha), (2, self.beta)) if weight}
 
+    def floor(self, best: "Tensor") -> "Tensor":
+        """The lowest prompted logit that is plausible, given the best one."""
+        return best + math.log(self.plausibility)
+
     def scores(self, prompted: "Tensor", *sides: "Tensor", allowed: "Tensor | None" = None) -> "Tensor":
         """Equation 5 before its softmax, in float32. All tensors are [positions, vocabulary].
 
@@ -47,6 +51,5 @@ class Contrast:
         scores.nan_to_num_(nan=-math.inf, neginf=-math.inf)
         if self.plausibility:
             contenders = prompted if allowed is None else prompted.masked_fill(~allowed, -math.inf)
-            floor = contenders.amax(-1, keepdim=True) + math.log(self.plausibility)
-            scores.masked_fill_(prompted < floor, -math.inf)
+            scores.masked_fill_(prompted < self.floor(contenders.amax(-1, keepdim=True)), -math.inf)
         return scores

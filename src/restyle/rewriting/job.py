@@ -27,7 +27,9 @@ def run_job(
     def pieces() -> Iterator[Piece | None]:
         for document in documents:
             waiting.append(document)
-            yield from document.pieces or [None]  # blank texts take a place too, which bounds `waiting`
+            yield from document.pieces
+            if not document.pieces:
+                yield None  # blank texts take a place too, which bounds `waiting`
 
     stream = pieces()
     for size in chain(BLOCK_SIZES, repeat(BLOCK_SIZES[-1])):

@@ -42,13 +42,12 @@ def open_writer(style: Style | str | Path, model: Any, tokenizer: Any, **placeme
     return SynDecWriter(style, *open_model(model, tokenizer, **placement))
 
 
-def describe(model: Any) -> str:
-    """Differs between two models that may write differently, as far as their names and files tell."""
-    folder = Path(model.name_or_path)
-    files = sorted(folder.glob("*")) if model.name_or_path and folder.is_dir() else []
-    stamps = [
-        (file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.suffix in _MODEL_FILES
-    ]
-    return repr(
-        (model.name_or_path, getattr(model.config, "_commit_hash", None), model.dtype, model.device.type, stamps)
-    )
+def describe(model: Any, given: Any) -> str:
+    """Differs between two models that may write differently, as far as their names and files tell.
+
+    `given` is what the user passed: an adapter's folder, for one, is not the loaded model's name.
+    """
+    names = [str(name) for name in (model.name_or_path, given) if isinstance(name, str | Path) and name]
+    files = [file for name in names for file in sorted(Path(name).glob("*")) if file.suffix in _MODEL_FILES]
+    stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    return repr((names, getattr(model.config, "_commit_hash", None), model.dtype, model.device.type, stamps))

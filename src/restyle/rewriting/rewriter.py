@@ -51,7 +51,7 @@ class Rewriter:
         self._arguments |= {"device": device, "dtype": dtype, "batch_size": batch_size, "guards": guards}
 
     @overload
-    def __call__(self, texts: str, strength: float = ..., **options: Any) -> Rewrite: ...  # type: ignore[overload-overlap]
+    def __call__(self, texts: str, strength: float = ..., **options: Any) -> Rewrite: ...
 
     @overload
     def __call__(self, texts: Iterable[str], strength: float = ..., **options: Any) -> list[Rewrite]: ...
@@ -104,7 +104,8 @@ class Rewriter:
     def signature(self) -> str:
         """All that decides the results, besides the texts and the options of a call."""
         settings = [self._arguments[name] for name in ("batch_size", "guards")]
-        return json.dumps([__version__, to_json(self.style), describe(self.model), settings], default=float)
+        model = describe(self.model, self._arguments["model"])
+        return json.dumps([__version__, to_json(self.style), model, settings], default=float)
 
     def __getstate__(self) -> dict[str, Any]:
         """`Dataset.map` hashes and copies its function: a model's name serves for that, in place of its weights."""

@@ -9,9 +9,10 @@ from transformers import PreTrainedTokenizerBase
 
 from restyle.chat import first_line, line_end_ids
 from restyle.decoding.contrast import Contrast
-from restyle.decoding.loop import Request, decode, default_batch_size
+from restyle.decoding.loop import decode, default_batch_size
 from restyle.decoding.models import causal_lm
 from restyle.decoding.reader import check_length, context_limit
+from restyle.decoding.request import Request
 from restyle.guards import Fault
 from restyle.prompt import Prompter
 from restyle.rewriting.steering import Steering
