@@ -29,9 +29,9 @@ def main() -> None:
     parser.add_argument("task", choices=list(TASKS))
     parser.add_argument("--judge", required=True)
     parser.add_argument("--model", default=MODEL)
-    parser.add_argument("--pairs", type=int, default=4_000)
-    parser.add_argument("--sentences", type=int, default=80)
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--pairs", type=int, default=2_000)
+    parser.add_argument("--sentences", type=int, default=60)
+    parser.add_argument("--seeds", type=int, default=4)
     arguments = parser.parse_args()
     task, author = TASKS[arguments.task], Author(arguments.model)
     usable = clean_pairs(task.pairs(arguments.data, "train")).items

@@ -23,6 +23,7 @@ from restyle.synthesis.cleaning import clean_pairs
 from restyle.synthesis.edits import mean_edit_rate
 
 DRAWS = 5  # of random examples; each rewrites its share of the sample, so that no lucky or unlucky draw decides
+EXTRAS = ("learned", "random, tuned weights", "texts, tuned", "two corpora, tuned")
 
 
 def main() -> None:
@@ -32,10 +33,10 @@ def main() -> None:
     parser.add_argument("--judge", nargs="+", required=True)
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--model", default=MODEL)
-    parser.add_argument("--sentences", type=int, default=200)
-    parser.add_argument("--trials", type=int, default=10)
-    parser.add_argument("--tuning-sample", type=int, default=32)
-    parser.add_argument("--unpaired", action="store_true", help="Also learn from the target side alone.")
+    parser.add_argument("--sentences", type=int, default=120)
+    parser.add_argument("--trials", type=int, default=8)
+    parser.add_argument("--tuning-sample", type=int, default=24)
+    parser.add_argument("--systems", nargs="*", choices=EXTRAS, default=[], help="Beside random and learned, tuned.")
     arguments = parser.parse_args()
     task, work, author = TASKS[arguments.task], arguments.work / arguments.task, Author(arguments.model)
     train, validation = (task.pairs(arguments.data, split) for split in ("train", "validation"))
@@ -78,15 +79,15 @@ def main() -> None:
         "learned, tuned": lambda: author.rewrite(style("learned, tuned"), texts),
         "random, tuned weights": lambda: with_random_examples(style("learned, tuned")),
     }
-    for name in ("two corpora, tuned", "texts, tuned") if arguments.unpaired else ():
+    for name in ("two corpora, tuned", "texts, tuned"):
         systems[name] = lambda name=name: author.rewrite(style(name), texts)
 
     work.mkdir(parents=True, exist_ok=True)
     outputs = {}
-    for name, run in systems.items():
+    for name in ("random", "learned, tuned", *arguments.systems):
         file = work / f"{name} ({len(texts)}).json"
         if not file.exists():
-            file.write_text(json.dumps(run(), indent=0))
+            file.write_text(json.dumps(systems[name](), indent=0))
         outputs[name] = json.loads(file.read_text())
 
     for judge in arguments.judge:
