@@ -36,3 +36,8 @@ def as_inert_text(value: Any) -> str:
     """For CSV and TSV, which have no cell types: an apostrophe leads whatever a spreadsheet would evaluate."""
     text = as_text(value)
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def from_inert_text(cell: str) -> str:
+    """Without the apostrophe that `as_inert_text` adds."""
+    return cell[1:] if cell.startswith("'") and as_inert_text(cell[1:]) == cell else cell

@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from restyle.errors import RestyleError
+from restyle.front_matter import body_start
 from restyle.tables.cells import as_text
 from restyle.tables.columns import listing
 from restyle.tables.grid import GridTable, NumberedCells
 from restyle.tables.lines import read_lines
 from restyle.tables.table import Row, Table
-
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?!\n).*?^(\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 
 
 class LinesTable(Table):
@@ -61,8 +60,8 @@ def read_markdown(path: Path) -> Table:
     from markdown_it import MarkdownIt
 
     text = "\n".join(read_lines(path))
-    if front_matter := _FRONT_MATTER.match(text):
-        text = "\n" * front_matter[0].count("\n") + text[front_matter.end() :]
+    start = body_start(text)
+    text = "\n" * text.count("\n", 0, start) + text[start:]  # lines keep their numbers
     tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text)
     paragraphs, rows, tables = [], list[tuple[int, list[str]]](), 0
     for index, token in enumerate(tokens):

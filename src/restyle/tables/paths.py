@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
@@ -29,6 +30,15 @@ _FIXES = {
     **dict.fromkeys([".doc", ".docx", ".odt", ".rtf", ".pdf", ".pages"], "Save it as plain text or Markdown."),
     **dict.fromkeys([".gz", ".bz2", ".xz", ".zst", ".zip", ".tar"], "Unpack it first."),
 }
+_BOOK_AND_SHEET = re.compile(r"(.+?\.xlsx)#(.+)", re.IGNORECASE)
+
+
+def file_and_sheet(source: str | os.PathLike[str]) -> tuple[Path, str | None]:
+    """The two parts of "book.xlsx#Sheet name", unless a file has that very name."""
+    path = Path(source).expanduser()
+    if not path.exists() and (match := _BOOK_AND_SHEET.fullmatch(os.fspath(source))):
+        return Path(match[1]).expanduser(), match[2]
+    return path, None
 
 
 def check_readable(path: str | Path) -> Path:
@@ -49,7 +59,7 @@ def check_writable(path: str | Path, inputs: Iterable[str | Path | None] = ()) -
     if target.exists():
         if not target.is_file():
             raise RestyleError(f"{path} is a folder or a device. Name a file to write.")
-        sources = (Path(source).expanduser() for source in inputs if source is not None)
+        sources = (file_and_sheet(source)[0] for source in inputs if source is not None)
         if any(source.exists() and target.samefile(source) for source in sources):
             raise RestyleError(f"{path} is the input, which is never overwritten. Choose another output name.")
         if not os.access(target, os.W_OK):

@@ -11,13 +11,14 @@ from restyle.tables.delimited import DelimitedTable
 from restyle.tables.documents import LinesTable, read_markdown
 from restyle.tables.jsonl import JsonLinesTable
 from restyle.tables.lines import read_lines
-from restyle.tables.paths import FORMATS, check_readable
+from restyle.tables.paths import FORMATS, check_readable, file_and_sheet
 from restyle.tables.table import Table
 
 if TYPE_CHECKING:
     from datasets import Dataset
 
-_BOOK_AND_SHEET = re.compile(r"(.+?\.xlsx)#(.+)", re.IGNORECASE)
+_JSON_OBJECT = re.compile(r'\{\s*"[^"]+"\s*:.*\}')
+_JSON_KEY = re.compile(r'"([^"]{1,40})"\s*:')
 
 
 def read_table(source: "str | Path | Dataset | Table") -> Table:
@@ -28,13 +29,12 @@ def read_table(source: "str | Path | Dataset | Table") -> Table:
         from restyle.tables.arrow import DatasetTable
 
         return DatasetTable(source)
-    name, sheet = os.fspath(source), None
-    if not os.path.exists(name) and (match := _BOOK_AND_SHEET.fullmatch(name)):
-        name, sheet = match.groups()
+    name, sheet = file_and_sheet(source)
     path = check_readable(name)
     if not path.is_file():
         raise RestyleError(f"{path} is a pipe or a device, and a table is read more than once. Save it to a file.")
-    match format := FORMATS.get(path.suffix.lower(), "txt"):
+    format = FORMATS.get(path.suffix.lower(), "txt")
+    match format := _format_by_first_line(path) if format == "txt" else format:
         case "csv" | "tsv":
             return DelimitedTable(path, format)
         case "jsonl":
@@ -49,10 +49,19 @@ def read_table(source: "str | Path | Dataset | Table") -> Table:
             from restyle.tables.xlsx import SheetTable
 
             return SheetTable(path, sheet)
-    return DelimitedTable(path, "tsv") if _has_tabbed_header(path) else LinesTable(path)
+    return LinesTable(path)
 
 
-def _has_tabbed_header(path: Path) -> bool:
-    """Excel's "Text (Tab delimited)" is TSV under the name .txt."""
-    names = next(read_lines(path), "").split("\t")
+def _format_by_first_line(path: Path) -> str:
+    """Excel's "Text (Tab delimited)" is TSV under the name .txt, and Notepad adds .txt to whatever it saves."""
+    line = next(read_lines(path), "")
+    if _JSON_OBJECT.fullmatch(line.strip()):
+        return "jsonl" if any(map(is_familiar, _JSON_KEY.findall(line))) else "txt"
+    if _is_header(line.split("\t")):
+        return "tsv"
+    is_prose = ", " in line or "; " in line
+    return "csv" if not is_prose and _is_header(re.split("[,;]", line.replace('"', "").strip(",;"))) else "txt"
+
+
+def _is_header(names: list[str]) -> bool:
     return len(names) > 1 and all(len(name.split()) <= 3 for name in names) and any(map(is_familiar, names))
