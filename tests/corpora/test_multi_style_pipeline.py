@@ -12,7 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transformers import AutoModelForCausalLM, RobertaConfig, RobertaForSequenceClassification
 
-from restyle.corpora.multi_style.drafts import Draft, find_faults, wording
+from restyle.corpora.cleaning import wording
+from restyle.corpora.multi_style.drafts import Draft, find_faults
 from restyle.corpora.multi_style.expansion import Expander, ExpansionSettings
 from restyle.corpora.multi_style.originals import read_originals
 from restyle.corpora.multi_style.prompts import TO_NEGATIVE_ELIZABETHAN

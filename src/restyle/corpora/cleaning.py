@@ -52,6 +52,16 @@ def clean_amazon(text: str) -> str:
     return _BARE_CONTRACTION.sub(lambda word: f"{word[0][:-1]}'", clean_lowercase(text))
 
 
+def clean_shakespeare(text: str) -> str:
+    """The tokeniser also cut the apostrophe off elisions and possessives: "i ' th ' morning"."""
+    return detokenise(re.sub(r"(?<=\w) '(?= |$)", "'", text))
+
+
 def sentence_key(text: str) -> str:
     """Equal for two copies of a sentence that differ only in case, spacing and Unicode form."""
     return "".join(unicodedata.normalize("NFC", text).lower().split())
+
+
+def wording(text: str) -> str:
+    """Equal for texts that differ only in case, spacing and punctuation, and so in tokenisation."""
+    return "".join(filter(str.isalnum, sentence_key(text)))

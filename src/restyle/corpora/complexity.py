@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from restyle.corpora.cleaning import collapse_spaces, detokenise, sentence_key
+from restyle.corpora.cleaning import collapse_spaces, detokenise, wording
 from restyle.corpora.fetching import AbsentFileError
 from restyle.corpora.options import BuildOptions
 from restyle.corpora.reader import Reader
@@ -42,12 +42,8 @@ def _read_edition(stem: str, reader: Reader) -> tuple[Sequence[Sequence[str]], C
 
 def _reversed(row: Row) -> Row:
     """From the first rewrite that changed anything back to the Wikipedia sentence."""
-    changed = (index for index, rewrite in enumerate(row.references) if _words(rewrite) != _words(row.text))
+    changed = (index for index, rewrite in enumerate(row.references) if wording(rewrite) != wording(row.text))
     index = next(changed, 0)
     return Row(
         row.references[index], row.target_style, row.style, (row.text,), row.raw_references[index], (row.raw_text,)
     )
-
-
-def _words(text: str) -> str:
-    return "".join(filter(str.isalnum, sentence_key(text)))

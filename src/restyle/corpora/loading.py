@@ -29,7 +29,14 @@ def load_benchmark(
             raise RestyleError(f"{folder} is already built, so source and build options have no effect. Drop either.")
         return _read(Path(folder).expanduser(), read_provenance(folder, name), split)
     with tempfile.TemporaryDirectory() as scratch:
-        provenance = build_benchmark(name, scratch, source, **options)
+        try:
+            provenance = build_benchmark(name, scratch, source, **options)
+        except RestyleError as error:
+            if source or options:
+                raise
+            raise RestyleError(
+                f"{error} (--source belongs to `restyle data {name}`: build there, and pass its folder as --data.)"
+            ) from error
         for caveat in provenance.caveats(split):
             warnings.warn(caveat, stacklevel=2)
         return _read(Path(scratch), provenance, split)

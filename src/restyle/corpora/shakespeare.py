@@ -1,10 +1,9 @@
 """Shakespeare and modern English (Xu et al. 2012), and the multi-style pairs written after it."""
 
 import json
-import re
 from importlib.resources import files
 
-from restyle.corpora.cleaning import collapse_spaces, detokenise
+from restyle.corpora.cleaning import clean_shakespeare, collapse_spaces
 from restyle.corpora.options import BuildOptions
 from restyle.corpora.reader import Reader
 from restyle.corpora.rows import Row, both_ways
@@ -18,12 +17,7 @@ MULTI_STYLE_PAIRS = files("restyle.corpora").joinpath("multi_style", "pairs.json
 def read_shakespeare(split: str, reader: Reader, options: BuildOptions) -> list[Row]:
     stem = "valid" if split == "validation" else split
     pairs = reader.aligned(UpstreamFile(JHAMTANI, f"data/{stem}.{side}.nltktok") for side in ("original", "modern"))
-    return both_ways(pairs, STYLES, _clean)
-
-
-def _clean(text: str) -> str:
-    """The tokeniser also cut the apostrophe off elisions and possessives: "i ' th ' morning"."""
-    return detokenise(re.sub(r"(?<=\w) '(?= |$)", "'", text))
+    return both_ways(pairs, STYLES, clean_shakespeare)
 
 
 def read_multi_style(split: str, reader: Reader, options: BuildOptions) -> list[Row]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
+from restyle.corpora.cleaning import wording
 from restyle.corpora.shakespeare import MULTI_STYLES
 from restyle.errors import RestyleError
 
@@ -49,11 +50,6 @@ class Draft:
     @property
     def place(self) -> str:
         return f"{self.upstream_file}:{self.upstream_line}"
-
-
-def wording(text: str) -> str:
-    """Equal for texts that differ only in case, spacing and punctuation, and so in tokenisation."""
-    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def find_faults(drafts: Sequence[Draft], upstream: Container[str] = ()) -> list[list[str]]:

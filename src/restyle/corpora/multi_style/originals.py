@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from restyle.corpora.cleaning import clean_shakespeare
 from restyle.corpora.fetching import Download, LocalCopy
 from restyle.corpora.multi_style.drafts import Draft
 from restyle.corpora.reader import Reader
-from restyle.corpora.shakespeare import _clean
 from restyle.corpora.upstream import JHAMTANI, UpstreamFile
 from restyle.errors import RestyleError
 
@@ -25,7 +25,7 @@ def read_originals(source: str | Path | None = None) -> Originals:
     """From a local copy of the upstream repository, or else by download."""
     reader = Reader(Download() if source is None else LocalCopy([source]))
     return {
-        path: [_clean(line) for line in reader.lines(UpstreamFile(JHAMTANI, path))]
+        path: [clean_shakespeare(line) for line in reader.lines(UpstreamFile(JHAMTANI, path))]
         for paths in FILES.values()
         for path in paths
     }

@@ -7,7 +7,8 @@ from difflib import SequenceMatcher
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
-from restyle.corpora.multi_style.drafts import Draft, find_faults, wording
+from restyle.corpora.cleaning import wording
+from restyle.corpora.multi_style.drafts import Draft, find_faults
 from restyle.corpora.multi_style.originals import Originals, with_originals
 from restyle.corpora.shakespeare import MULTI_STYLES
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from restyle.corpora.multi_style.drafts import INTENSITIES, MAX_CHARACTERS, SPLITS, Draft, wording
+from restyle.corpora.cleaning import wording
+from restyle.corpora.multi_style.drafts import INTENSITIES, MAX_CHARACTERS, SPLITS, Draft
 from restyle.corpora.multi_style.originals import FILES, Originals
 from restyle.errors import RestyleError
 from restyle.metrics.transformer_classifier import TransformerClassifier

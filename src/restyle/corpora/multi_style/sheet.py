@@ -6,12 +6,12 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Literal
 
-from restyle.corpora.cleaning import collapse_spaces
-from restyle.corpora.multi_style.drafts import PAIR_COLUMNS, Draft, find_faults, wording
+from restyle.corpora.cleaning import collapse_spaces, wording
+from restyle.corpora.multi_style.drafts import PAIR_COLUMNS, Draft, find_faults
 from restyle.corpora.shakespeare import MULTI_STYLES
 from restyle.errors import RestyleError
 from restyle.tables import Table, check_extendable, extend_table, read_table, write_table
-from restyle.tables.cells import as_inert_text
+from restyle.tables.cells import from_inert_text
 
 SHEET_VERSION = 1
 _FIELDS = tuple(field.name for field in fields(Draft))
@@ -104,9 +104,7 @@ def _find_column(table: Table, name: str) -> str | None:
 
 
 def _as_typed(cell: str) -> str:
-    """Without stray spaces, and without the apostrophe that keeps a spreadsheet from running a cell."""
-    guarded = cell.startswith("'") and as_inert_text(cell[1:]) == cell
-    return collapse_spaces(cell[1:] if guarded else cell)
+    return collapse_spaces(from_inert_text(cell))
 
 
 def _draft(cells: dict[str, str]) -> Draft:
