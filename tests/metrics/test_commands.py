@@ -4,13 +4,14 @@ import json
 import pytest
 
 from restyle.metrics import load_classifier, score
-from restyle.tables import write_table
+from restyle.tables import extend_table, read_table, write_table
 
 SOURCES = ["the soup was awful", "the room was poor", "the view was dreadful"]
 OUTPUTS = ["the soup was great", "", "the view was dreadful"]
 FIRST = ["the soup was superb", "the room was lovely", "the view was great"]
 SECOND = ["great soup, really", "a lovely room", "a superb view"]
 REFERENCES = [list(pair) for pair in zip(FIRST, SECOND, strict=True)]
+NO_MODELS = "--language-model", "none"
 
 
 @pytest.fixture(autouse=True)
@@ -90,6 +91,58 @@ def test_a_benchmark_gives_the_inputs_and_one_direction_can_be_scored(restyle):
     assert f"{len(rows)} outputs for {2 * len(rows)} inputs" in restyle(*command).err
 
 
+def test_empty_outputs_on_the_last_lines_count_as_failures(evaluate, tmp_path):
+    (tmp_path / "gave_up.txt").write_text(f"{FIRST[0]}\n\n\n")
+    for inputs in (["--sources", "in.txt"], ["--references", "first.txt"], ["--baseline", "first.txt"]):
+        scores = evaluate("gave_up.txt", *inputs, "--to", "positive")["gave_up.txt"]
+        assert (scores["accuracy"], scores["empty_rate"]) == pytest.approx((1 / 3, 2 / 3))
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.tsv"])
+def test_the_apostrophe_that_disarms_a_formula_is_not_scored(name, evaluate, tmp_path):
+    (tmp_path / f"in.{name}").write_text("text\n@ann the soup was awful\n- the room was poor\n'tis poor\n")
+    table = read_table(f"in.{name}")
+    extend_table(table, name, ["text_restyled", "reference"], ([text, text] for text in table.texts()))
+    scores = evaluate(name, "--to", "positive")[name]
+    assert (scores["copy_rate"], scores["chrf"]) == (1, 100)
+
+
+@pytest.mark.parametrize("heading", ["Prediction", "output", "target", "text"])
+def test_a_lone_column_is_read_under_any_usual_heading(heading, evaluate):
+    write_table("lone.csv", [heading], FIRST)
+    assert evaluate("lone.csv", "--references", "lone.csv", "--to", "positive")["lone.csv"]["chrf"] == 100
+
+
+def test_a_totals_row_is_pointed_out(restyle, tmp_path):
+    write_table("sums.csv", ["id", "output", "stars"], [[1, "Total bliss", 4], [2, "fine", 3], ["Total", "", 7]])
+    write_table("words.csv", ["source", "output"], [["so poor", "great"], ["Total", "Grand total"]])
+    assert "sums.csv, line 4 looks like totals" in restyle("evaluate", "sums.csv", "--metrics", "empty_rate").err
+    assert "totals" not in restyle("evaluate", "words.csv", "--metrics", "empty_rate").err
+
+
+def test_a_workbook_named_with_its_sheet_is_never_overwritten(restyle, tmp_path):
+    write_table("book.xlsx", ["source"], SOURCES)
+    before = (tmp_path / "book.xlsx").read_bytes()
+    result = restyle("evaluate", "out.txt", "--sources", "book.xlsx#Sheet1", "--per-sentence", "book.xlsx", *NO_MODELS)
+    assert "never overwritten" in result.err and (tmp_path / "book.xlsx").read_bytes() == before
+
+
+def test_raw_scores_against_upstreams_text_and_the_result_names_the_split(restyle, tmp_path):
+    folder = tmp_path / "copy/data/amazon"
+    folder.mkdir(parents=True)
+    for digit, (text, rewrite) in enumerate([("it won t start", "it s fine"), ("i m glad", "i m sad")]):
+        (folder / f"sentiment.test.{digit}").write_text(f"{text}\n")
+        (folder / f"reference.{digit}").write_text(f"{text}\t{rewrite}\n")
+    assert restyle("data", "amazon", "--output", "data", "--source", "copy").status == 0
+    write_table("ours.txt", ["text"], ["it won t start", "i m sad"])
+    command = "evaluate", "ours.txt", "--benchmark", "amazon", "--data", "data", *NO_MODELS
+    assert restyle(*command).out.startswith("ours.txt, on amazon test (modified files)\n")
+    raw = json.loads(restyle(*command, "--raw", "--json").out)["ours.txt"]
+    assert (raw["benchmark"], raw["copy_rate"]) == ("amazon test (modified files), raw text", 0.5)
+    assert raw["by_target_style"]["negative"]["chrf"] == 100
+    assert "--raw" in restyle(*command).err and "--raw" not in restyle(*command, "--raw").err
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -97,6 +150,13 @@ def test_a_benchmark_gives_the_inputs_and_one_direction_can_be_scored(restyle):
         ("evaluate out.txt --references short.txt", "short.txt has 2 rows"),
         ("evaluate out.txt short.txt", "short.txt has 2 outputs for 3 inputs"),
         ("evaluate shuffled.csv --sources in.txt", "same order"),
+        ("evaluate swapped.csv --sources five.txt", "row 4 has the source of row 5"),
+        ("evaluate headless.csv", "If line 1 is not the header"),
+        ("evaluate short.txt --references headless.csv", "If line 1 is not the header"),
+        ("evaluate gaps.txt --sources in.txt", "there are 2 outputs"),
+        ("evaluate out.txt --raw", "--raw needs --benchmark"),
+        ("evaluate out.txt --split train", "--split needs --benchmark"),
+        ("evaluate out.txt --benchmark gyafc", "pass its folder as --data"),
         ("evaluate tabs.txt", "holds a tab"),
         ("evaluate pairs.csv", "Choose one with --column"),
         ("evaluate pandas.csv", "is not JSON"),
@@ -104,6 +164,8 @@ def test_a_benchmark_gives_the_inputs_and_one_direction_can_be_scored(restyle):
         ("evaluate out.txt --per-sentence scores.txt", "plain text"),
         ("evaluate out.txt --label positive", "STYLE=LABEL"),
         ("evaluate missing.txt", "no file missing.txt"),
+        ("classifier --input units.csv --output judge", "line 2 is the only one with the style '(mood)'"),
+        ("classifier --input units.csv --data data --output judge", "--data needs --benchmark"),
         ("classifier --output judge", "exactly one of"),
         ("classifier --texts in.txt --output judge", "STYLE=FILE"),
         ("classifier --texts a=in.txt --output judge", "the texts have 1"),
@@ -115,8 +177,14 @@ def test_bad_input_ends_in_one_line(arguments, message, restyle, tmp_path):
     write_table("shuffled.csv", ["source", "output"], zip(SOURCES[::-1], FIRST[::-1], strict=True))
     write_table("pairs.csv", ["text", "target"], zip(SOURCES, FIRST, strict=True))
     write_table("pandas.csv", ["output", "references"], zip(FIRST, map(str, REFERENCES), strict=True))
+    write_table("swapped.csv", ["source", "output"], zip("abced", "ABCED", strict=True))
+    write_table("five.txt", ["text"], "abcde")
+    labelled = [(text, style) for style, texts in {"bad": SOURCES, "good": FIRST}.items() for text in texts]
+    write_table("units.csv", ["text", "style"], [("(words)", "(mood)"), *labelled])
+    (tmp_path / "headless.csv").write_text("\n".join(FIRST))
+    (tmp_path / "gaps.txt").write_text("one\ntwo\n\n\n\n")
     (tmp_path / "tabs.txt").write_text("it was a bad day for us\tit was good\nso poor\tso good\n")
-    result = restyle(*arguments.split())
+    result = restyle(*arguments.split(), *(NO_MODELS if arguments.startswith("evaluate") else ()))
     assert result.status and not result.out and message in result.err and result.err.count("\n") == 1
 
 

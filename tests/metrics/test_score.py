@@ -189,3 +189,21 @@ def test_text_metrics_load_no_model_library(sentiment):
         "print(sorted({'torch', 'transformers', 'spacy'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[]\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"classifier": ("one", "two")}, "Give several classifiers as a list"),
+        ({"labels": ["positive"]}, "labels must be a dict"),
+        ({"metrics": 5}, "Cannot compute 5"),
+    ],
+)
+def test_settings_of_the_wrong_kind_are_named(options, message):
+    with pytest.raises(RestyleError, match=message):
+        score(*ROWS, "positive", language_model=None, **options)
+
+
+def test_no_labels_may_be_spelled_none(sentiment):
+    scores = score(*ROWS, "positive", classifier=sentiment, metrics="accuracy", labels=None)
+    assert scores["accuracy"] == pytest.approx(2 / 3)

@@ -14,6 +14,8 @@ _BETWEEN_STYLES = re.compile(r"[\s+,/_-]+")
 
 def load_panel(classifier: Any) -> dict[str, Classifier]:
     """One classifier, a list of them (named 1, 2, ...) or a dict of them by name."""
+    if isinstance(classifier, tuple) and not (classifier and hasattr(classifier[0], "config")):
+        raise RestyleError("A tuple is read as (model, tokenizer). Give several classifiers as a list.")
     if isinstance(classifier, list):
         classifier = dict(enumerate(classifier, 1))
     if not isinstance(classifier, Mapping):

@@ -2,14 +2,15 @@
 
 import json
 import re
+from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from restyle.errors import RestyleError
-from restyle.metrics.rows import is_copy
-from restyle.tables import SOURCE_NAMES, TARGET_NAMES, Table, read_table
-from restyle.tables.cells import as_text
+from restyle.metrics.rows import skeleton
+from restyle.tables import SOURCE_NAMES, TARGET_NAMES, Table, read_lines, read_table
+from restyle.tables.cells import as_text, from_inert_text, is_empty
 from restyle.tables.columns import name_key
 
 _REWRITTEN = "_restyled"  # what `restyle rewrite` appends to a column's name
@@ -17,6 +18,7 @@ _PREDICTION_NAMES = ("prediction", "predictions", "hypothesis")
 _OUTPUT_NAMES = tuple(name for name in TARGET_NAMES if not name.startswith(("target", "tgt")))
 _REFERENCE_NAME = re.compile(r"(references?|refs?)_?\d*")
 _WRITTEN_LIST = re.compile(r"""\[\s*(["'].*["']\s*)?\]""", re.DOTALL)
+_TOTALS_LABEL = re.compile(r"(grand |sub)?totals?:?|sum:?|average:?|mean:?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,16 @@ class Outputs:
     sources: list[str] | None
     references: list[list[str]] | None
     target_styles: list[str] | None
+    line_count: int = 0
+    """Of a text file, with the empty lines at its end."""
+    totals_row: str | None = None
+    """Where the last row is, if it looks like a spreadsheet's totals."""
+
+    def filled_to(self, count: int) -> "Outputs":
+        """Empty lines at the end of a file are empty outputs where that makes `count`, and otherwise mean nothing."""
+        if self.line_count != count:
+            return self
+        return replace(self, predictions=self.predictions + [""] * (count - len(self.predictions)))
 
 
 def read_outputs(path: str, columns: Columns) -> Outputs:
@@ -54,6 +66,8 @@ def read_outputs(path: str, columns: Columns) -> Outputs:
         _texts(table, source) if source else None,
         _references(table, references) if references else None,
         _texts(table, target) if target else None,
+        line_count=sum(1 for _ in read_lines(path)) if table.format == "txt" else 0,
+        totals_row=_totals_row(table),
     )
 
 
@@ -65,13 +79,13 @@ def read_sources(path: str, column: str | None, count: int) -> list[str]:
 
 def read_references(paths: Sequence[str], columns: Sequence[str], count: int) -> list[list[str]]:
     """Each file gives one more reference for every row, or several if it has several reference columns."""
-    files = []
+    files, option = [], "--reference-column"
     for path in paths:
         table = read_table(path)
-        names = [table.column(name, option="--reference-column") for name in columns] or _reference_columns(table)
+        names = [table.column(name, option=option) for name in columns] or _reference_columns(table)
         if not names and len(table.columns) > 1:  # where a column called "text" would be the source
-            names = [table.column(None, TARGET_NAMES, "--reference-column")]
-        rows = _references(table, names) if names else [[text] for text in _texts(table, table.columns[0])]
+            names = [table.column(None, TARGET_NAMES, option)]
+        rows = _references(table, names) if names else [[text] for text in _texts(table, _lone_column(table, option))]
         files.append(_one_per_output(rows, path, count))
     return [[text for references in row for text in references] for row in zip(*files, strict=True)]
 
@@ -80,8 +94,12 @@ def check_same_order(outputs: Outputs, path: str, sources: Sequence[str]) -> Non
     """Outputs that name their sources must not be scored against the same sources in another order."""
     if outputs.sources is None:
         return
-    pairs = zip(outputs.sources, sources, strict=True)
-    differing = [row for row, (own, given) in enumerate(pairs, 1) if not is_copy(own, given)]
+    pairs = list(zip(map(skeleton, outputs.sources), map(skeleton, sources), strict=True))
+    differing = [row for row, (own, given) in enumerate(pairs, 1) if own != given]
+    unanswered = {pairs[row - 1][1]: row for row in differing}
+    for row in differing:
+        if other := unanswered.get(pairs[row - 1][0]):
+            raise RestyleError(f"In {path}, row {row} has the source of row {other}. Put its rows in the same order.")
     if len(differing) > len(sources) / 2:  # a few may differ by their cleaning alone
         raise RestyleError(
             f"{len(differing)} of the sources in {path} are not the ones being scored against, the first in row "
@@ -92,12 +110,27 @@ def check_same_order(outputs: Outputs, path: str, sources: Sequence[str]) -> Non
 def _prediction_column(table: Table, name: str | None) -> str:
     rewritten = [column for column in table.columns if column.endswith(_REWRITTEN)]
     if name is None and len(table.columns) == 1:
-        return table.columns[0]
+        return rewritten[0] if rewritten else _lone_column(table, "--column")
     if name is None and rewritten:
         return table.column(None, rewritten)
     return _optional_column(table, name, _PREDICTION_NAMES, "--column") or table.column(
         None, (_PREDICTION_NAMES[0], *_OUTPUT_NAMES)
     )
+
+
+def _lone_column(table: Table, option: str) -> str:
+    """A sheet's must have a usual name: any other may be the first text of a file without a header."""
+    return table.find_column(*_PREDICTION_NAMES, "outputs", *TARGET_NAMES, *SOURCE_NAMES) or table.column(option=option)
+
+
+def _totals_row(table: Table) -> str | None:
+    """A label such as "Total", and beside it nothing but numbers."""
+    if len(table.columns) == 1:
+        return None
+    ((number, row),) = deque(table.numbered_rows(), maxlen=1)
+    label, *others = [as_text(cell).strip() for cell in row.values() if not is_empty(cell)] or [""]
+    is_totals = _TOTALS_LABEL.fullmatch(label) and not any(cell[0].isalpha() for cell in others)
+    return f"{table.name}, {table.row_word} {number}" if is_totals else None
 
 
 def _source_column(table: Table, name: str | None, prediction: str) -> str | None:
@@ -116,14 +149,18 @@ def _reference_columns(table: Table) -> list[str]:
 
 
 def _texts(table: Table, column: str) -> list[str]:
-    texts = list(table.texts(column))
+    texts = [_as_written(table, text) for text in table.texts(column)]
     if table.format == "txt" and len(texts) > 1 and all("\t" in text.strip() for text in texts):
         raise RestyleError(f"Every line of {table.name} holds a tab. Give it a header line and a name ending in .tsv.")
     return texts
 
 
 def _references(table: Table, columns: Sequence[str]) -> list[list[str]]:
-    return [[text for column in columns for text in _listed(row[column])] for row in table.rows()]
+    return [[_as_written(table, text) for name in columns for text in _listed(row[name])] for row in table.rows()]
+
+
+def _as_written(table: Table, text: str) -> str:
+    return from_inert_text(text) if table.format in ("csv", "tsv") else text
 
 
 def _listed(cell: Any) -> list[str]:

@@ -10,6 +10,15 @@ from restyle.errors import RestyleError
 MAX_STYLES = 100
 
 
+def style_key(style: str) -> str:
+    """Equal for two spellings of one style."""
+    return _tidied(style).casefold()
+
+
+def _tidied(style: str) -> str:
+    return normalize("NFKC", style).strip().removesuffix(".")
+
+
 def group_by_style(texts: Sequence[str], styles: Sequence[str]) -> dict[str, list[str]]:
     """Each style's distinct texts, sorted. Blank texts are left out, and so are texts given under several styles."""
     if len(texts) != len(styles):
@@ -21,8 +30,7 @@ def group_by_style(texts: Sequence[str], styles: Sequence[str]) -> dict[str, lis
             continue
         if not isinstance(style, str) or not style.strip():
             raise RestyleError(f"Text {number} has the style {style!r}. Give every text the name of its style.")
-        name = normalize("NFKC", style).strip().removesuffix(".")
-        styles_of[normalize("NFC", text).strip()].add(spellings.setdefault(name.casefold(), name))
+        styles_of[normalize("NFC", text).strip()].add(spellings.setdefault(style_key(style), _tidied(style)))
     if not styles_of:
         raise RestyleError("There are no texts to train on. Check which column holds them.")
     if not 2 <= len(spellings) <= MAX_STYLES:

@@ -1,6 +1,6 @@
 """`score` as an `evaluate` module. hub_cards/metrics/style_transfer holds the script that `evaluate.load` finds."""
 
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from inspect import getdoc, signature
 from typing import Any
 
@@ -24,11 +24,9 @@ _MORE_ARGUMENTS = """
 class StyleTransfer(evaluate.Metric):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         """Settings given to `evaluate.load` become the defaults of `compute`."""
-        names = [field.name for field in fields(Settings)]
-        self.defaults = {name: options.pop(name) for name in names if name in options}
-        Settings(**self.defaults)
-        if unknown := sorted(options.keys() - signature(evaluate.EvaluationModule.__init__).parameters.keys()):
-            raise RestyleError(f"There is no setting '{unknown[0]}'. The settings are: {', '.join(names)}.")
+        inherited = signature(evaluate.EvaluationModule.__init__).parameters
+        self.defaults = {name: options.pop(name) for name in list(options) if name not in inherited}
+        Settings.from_keywords(self.defaults)
         super().__init__(*arguments, **options)
 
     def _info(self) -> evaluate.MetricInfo:

@@ -12,11 +12,15 @@ from restyle.metrics.significance import intervals, paired_test
 Report = dict[str, dict[str, Any]]
 
 
-def build_report(systems: dict[str, Scores], baseline: str | None, resamples: int) -> Report:
-    """For each system: its scores, then "intervals", "by_target_style" and "paired_test" where they apply."""
+def build_report(
+    systems: dict[str, Scores], baseline: str | None, resamples: int, benchmark: str | None = None
+) -> Report:
+    """For each system: its scores, and where they apply "benchmark", "intervals", "by_target_style", "paired_test"."""
     report: Report = {}
     for name, scores in systems.items():
         report[name] = entry = dict(scores)
+        if benchmark:
+            entry["benchmark"] = benchmark
         entry["intervals"] = intervals(scores, resamples=resamples)
         if len(set(scores.rows.targets or ())) > 1:
             entry["by_target_style"] = scores.by_target_style()
@@ -27,7 +31,9 @@ def build_report(systems: dict[str, Scores], baseline: str | None, resamples: in
 
 
 def as_tables(report: Report) -> str:
-    return "\n\n".join(f"{name}\n{_table(entry)}\n{entry['signature']}" for name, entry in report.items())
+    return "\n\n".join(
+        f"{_title(name, entry)}\n{_table(entry)}\n{entry['signature']}" for name, entry in report.items()
+    )
 
 
 def finite_or_null(value: Any) -> Any:
@@ -37,6 +43,10 @@ def finite_or_null(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return list(map(finite_or_null, value))
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _title(name: str, entry: dict[str, Any]) -> str:
+    return f"{name}, on {entry['benchmark']}" if "benchmark" in entry else name
 
 
 def _table(entry: dict[str, Any]) -> str:

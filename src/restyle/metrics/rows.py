@@ -60,12 +60,12 @@ class Rows:
 
 
 def is_copy(prediction: str, source: str) -> bool:
-    """Whether only case, spacing or the shape of quotation marks was changed."""
-
-    def skeleton(text: str) -> str:
-        return "".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT_QUOTES).casefold().split())
-
     return skeleton(prediction) == skeleton(source)
+
+
+def skeleton(text: str) -> str:
+    """Equal for texts that differ only in case, spacing or the shape of quotation marks."""
+    return "".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT_QUOTES).casefold().split())
 
 
 _ORIENTATION = "Give one list of references per prediction; for one list per annotator, pass zip(*references)."

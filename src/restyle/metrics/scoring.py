@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import fields
 from functools import cached_property
 from typing import Any
 
@@ -46,10 +45,7 @@ def score(
         parser: The spaCy pipeline for syntax similarity.
         batch_size: The most texts that the language model reads at once. It changes no score.
     """
-    keywords = [field.name for field in fields(Settings)]
-    if unknown := sorted(options.keys() - set(keywords)):
-        raise RestyleError(f"There is no setting '{unknown[0]}'. The settings are: {', '.join(keywords)}.")
-    settings = Settings(**options)
+    settings = Settings.from_keywords(options)
     rows = Rows.checked(predictions, sources, references, target_style)
     if rows.sources and not any(rows.sources):
         raise RestyleError("Every source is empty. Give the texts that were rewritten, or leave sources out.")
@@ -143,7 +139,7 @@ class _Run:
             self.signed["labels"] = ",".join(
                 f"{style}={label}" for style, label in sorted(self.settings.labels.items())
             )
-        return style_hits(panel, self.predictions, self.rows.targets or [], self.settings.labels)
+        return style_hits(panel, self.predictions, self.rows.targets or [], self.settings.labels or {})
 
     @property
     def _in_target_style(self) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The metrics' names and the settings that they share."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
 from typing import Any
 
 from restyle.errors import RestyleError
@@ -37,7 +37,7 @@ class Settings:
     metrics: str | Sequence[str] | None = None
     classifier: Any = None
     language_model: Any = DEFAULT_LANGUAGE_MODEL
-    labels: Mapping[str, str] = field(default_factory=dict)
+    labels: Mapping[str, str] | None = None
     lowercase: bool = False
     detokenize: bool = False
     tokenize: str = "13a"
@@ -45,12 +45,21 @@ class Settings:
     batch_size: int = 64
 
     def __post_init__(self) -> None:
-        if not self.names or not set(self.names) <= set(METRICS):
+        if not isinstance(self.labels, Mapping | None):
+            raise RestyleError(f"labels must be a dict such as {{'positive': 'LABEL_1'}}, not {self.labels!r}.")
+        if not isinstance(self.metrics, Iterable | None) or not self.names or not set(self.names) <= set(METRICS):
             raise RestyleError(f"Cannot compute {self.metrics!r}. Choose 'all' or from: {', '.join(METRICS)}.")
         if self.tokenize not in BLEU_TOKENIZERS:
             raise RestyleError(f"tokenize is {self.tokenize!r}. Choose from: {', '.join(BLEU_TOKENIZERS)}.")
         if not isinstance(self.batch_size, int) or self.batch_size < 1:
             raise RestyleError(f"batch_size must be a whole number from 1 up, not {self.batch_size!r}.")
+
+    @classmethod
+    def from_keywords(cls, options: Mapping[str, Any]) -> "Settings":
+        keywords = [setting.name for setting in fields(cls)]
+        if unknown := sorted(options.keys() - set(keywords)):
+            raise RestyleError(f"There is no setting '{unknown[0]}'. The settings are: {', '.join(keywords)}.")
+        return cls(**options)
 
     @property
     def names(self) -> tuple[str, ...]:

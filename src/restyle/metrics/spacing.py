@@ -1,4 +1,8 @@
-"""Undoing a tokenizer's spacing, so that a system earns nothing by sharing the test set's habits."""
+"""Undoing a tokenizer's spacing, so that a system earns nothing by sharing the test set's habits.
+
+This is part of the metrics' definition, and stays minimal. `corpora.cleaning.detokenise` also rewrites brackets and
+quotation marks, which would move scores away from other scorers'.
+"""
 
 import re
 

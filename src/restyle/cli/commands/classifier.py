@@ -1,12 +1,16 @@
 """`restyle classifier`: train a judge for `restyle evaluate` on any corpus."""
 
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from restyle.errors import RestyleError
+
+if TYPE_CHECKING:
+    from restyle.tables import Table
 
 Labelled = tuple[list[str], list[str]]
 
@@ -55,6 +59,8 @@ def command(
 
     if sum(map(bool, (table, files, benchmark))) != 1:
         raise click.UsageError("Give exactly one of --input, --texts and --benchmark.")
+    if data and not benchmark:
+        raise click.UsageError("--data needs --benchmark, to say which benchmark is meant.")
     changes = {name: value for name, value in options.items() if value is not None}
     if preset and kind != "roberta":
         raise click.UsageError("--preset goes with --kind roberta.")
@@ -108,7 +114,7 @@ def _from_benchmark(name: str, folder: str | None) -> tuple[Labelled, dict[str, 
     splits = load_benchmark(name, folder)
     if "train" not in splits:
         raise RestyleError(f"This build of {name} has no train split. See 'restyle data --help' for stand-ins.")
-    click.echo(f"Training on {splits['train'][0]['origin']}.", err=True)
+    click.echo(f"Training on {splits['train'][0]['origin']}.")
     labelled = {split: (rows["text"][:], rows["style"][:]) for split, rows in splits.items()}
     return labelled.pop("train"), {splits[split][0]["origin"]: rows for split, rows in labelled.items()}
 
@@ -118,7 +124,26 @@ def _from_table(path: str, column: str | None, style_column: str | None, needs_s
 
     table = read_table(path)
     texts = list(table.texts(table.column(column)))
-    return texts, list(table.texts(table.column(style_column, STYLE_NAMES, "--style-column"))) if needs_styles else []
+    if not needs_styles:
+        return texts, []
+    styles = list(table.texts(table.column(style_column, STYLE_NAMES, "--style-column")))
+    _refuse_stray_style(table, texts, styles)
+    return texts, styles
+
+
+def _refuse_stray_style(table: "Table", texts: list[str], styles: list[str]) -> None:
+    """Every style weighs the same in training, so one row of units or totals would become a whole class."""
+    from restyle.metrics.labelled import style_key
+
+    counts = Counter(style_key(style) for text, style in zip(texts, styles, strict=True) if text.strip())
+    if sum(count > 1 for count in counts.values()) < 2:
+        return
+    for (number, _), text, style in zip(table.numbered_rows(), texts, styles, strict=True):
+        if text.strip() and style.strip() and counts[style_key(style)] == 1:
+            raise RestyleError(
+                f"{table.name}, {table.row_word} {number} is the only one with the style {style[:40]!r}. "
+                "Correct it, give that style more texts, or delete the row if it holds units or totals."
+            )
 
 
 def _from_files(files: tuple[str, ...], column: str | None) -> Labelled:

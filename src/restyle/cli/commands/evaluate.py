@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 @click.option("--references", multiple=True, metavar="FILE", help="One human rewrite per output. Repeatable.")
 @click.option("--benchmark", metavar="NAME", help="Take sources, references and target styles from a benchmark.")
 @click.option("--data", metavar="FOLDER", help="Where 'restyle data' built the benchmark. [default: download it]")
-@click.option("--split", default="test", show_default=True, help="The benchmark's split.")
+@click.option("--split", help="The benchmark's split. [default: test]")
+@click.option("--raw", is_flag=True, help="Score against the benchmark's text as upstream wrote it, uncleaned.")
 @click.option("--to", metavar="STYLE", help="The target style. With --benchmark, score only that direction.")
 @click.option("--classifier", multiple=True, help="A Hub id or folder. Repeat it for a target like positive+modern.")
 @click.option("--label", multiple=True, metavar="STYLE=LABEL", help="The classifier's own name for a style.")
@@ -67,9 +68,12 @@ def command(
         columns.target_style,
     )
     systems = {path: files.read_outputs(path, beside_outputs) for path in paths}
-    first = systems[paths[0]]
-    inputs = _benchmark_inputs(options) if options["benchmark"] else _file_inputs(options, columns, first)
-    count = len(inputs["sources"] or first.predictions)
+    if options["benchmark"]:
+        origin, inputs = _benchmark_inputs(options, systems)
+    else:
+        origin, inputs = None, _file_inputs(options, columns, systems[paths[0]])
+    count = len(inputs["sources"] or inputs["references"] or []) or max(len(s.predictions) for s in systems.values())
+    systems = {path: system.filled_to(count) for path, system in systems.items()}
     for path, system in systems.items():
         if len(system.predictions) != count:
             raise RestyleError(
@@ -78,9 +82,13 @@ def command(
             )
         if inputs["sources"]:
             files.check_same_order(system, path, inputs["sources"])
+        if system.totals_row:
+            click.echo(
+                f"Note: {system.totals_row} looks like totals. It is scored too, unless you delete it.", err=True
+            )
 
     scores = {path: score(system.predictions, **inputs, **settings) for path, system in systems.items()}
-    results = report.build_report(scores, baseline, resamples)
+    results = report.build_report(scores, baseline, resamples, origin)
     click.echo(json.dumps(report.finite_or_null(results), indent=2) if as_json else report.as_tables(results))
     _explain_gaps(scores[paths[0]])
     if per_sentence:
@@ -100,29 +108,42 @@ def _settings(options: dict[str, Any]) -> dict[str, Any]:
     return settings
 
 
-def _benchmark_inputs(options: dict[str, Any]) -> dict[str, Any]:
+def _benchmark_inputs(options: dict[str, Any], systems: dict[str, "Outputs"]) -> tuple[str, dict[str, Any]]:
+    """What to call the rows in a result, and the rows."""
     from restyle.corpora import load_benchmark
+    from restyle.metrics.rows import is_copy
 
     if options["sources"] or options["references"]:
         raise click.UsageError("--benchmark brings its own sources and references. Drop one or the other.")
-    rows = load_benchmark(options["benchmark"], options["data"], split=options["split"]).to_list()
+    rows = load_benchmark(options["benchmark"], options["data"], split=options["split"] or "test").to_list()
     styles = sorted({row["target_style"] for row in rows})
     if options["to"]:
-        rows = [row for row in rows if row["target_style"] == options["to"]]
+        rows = [row for row in rows if row["target_style"] == options["to"].casefold()]
     if not rows:
         raise RestyleError(f"{options['benchmark']} has no style '{options['to']}'. Choose {' or '.join(styles)}.")
-    click.echo(f"Scoring against {rows[0]['origin']}, {len(rows):,} rows.", err=True)
-    names = {"sources": "text", "references": "references", "target_style": "target_style"}
-    return {name: [row[column] for row in rows] for name, column in names.items()}
+    prefix, origin = ("raw_", f"{rows[0]['origin']}, raw text") if options["raw"] else ("", rows[0]["origin"])
+    for path, system in systems.items():
+        pairs = zip(system.predictions, rows, strict=False)
+        if unseen := sum(
+            is_copy(out, row["raw_text"]) and not is_copy(out, row[f"{prefix}text"]) for out, row in pairs
+        ):
+            click.echo(f"Note: {unseen} outputs in {path} copy the uncleaned source. --raw counts them.", err=True)
+    names = {"sources": f"{prefix}text", "references": f"{prefix}references", "target_style": "target_style"}
+    return origin, {name: [row[column] for row in rows] for name, column in names.items()}
 
 
 def _file_inputs(options: dict[str, Any], columns: "Columns", first: "Outputs") -> dict[str, Any]:
     """From files of their own where given, otherwise from the first system's table."""
     from restyle.metrics.files import read_references, read_sources
+    from restyle.tables import read_table
 
-    if options["data"]:
-        raise click.UsageError("--data needs --benchmark, to say which of the folder's benchmarks is meant.")
-    count, sources, references = len(first.predictions), options["sources"], options["references"]
+    for name in ("data", "split", "raw"):
+        if options[name]:
+            raise click.UsageError(f"--{name} needs --benchmark, to say which benchmark is meant.")
+    sources, references = options["sources"], options["references"]
+    if sources or references:
+        first = first.filled_to(read_table(sources or references[0]).count())
+    count = len(first.predictions)
     return {
         "sources": read_sources(sources, columns.source, count) if sources else first.sources,
         "references": read_references(references, columns.references, count) if references else first.references,
