@@ -3,6 +3,7 @@ import copy
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from transformers import GPT2Config, LlamaTokenizer
 
 from restyle import RestyleError
 from restyle.chat import Chat, first_line, line_end_ids
@@ -70,3 +71,19 @@ def test_a_line_ends_at_breaks_and_special_tokens(tokenizer):
     assert {tokenizer.eos_token_id, *tokenizer.encode("\n"), *tokenizer.encode("\n\n")} <= stops
     assert not stops & set(tokenizer.encode("Plain words, 12 é."))
     assert first_line(tokenizer, tokenizer.encode(" Yes , it is.\nMore")) == "Yes , it is."
+
+
+def test_control_tokens_stay_text_for_a_sentencepiece_tokenizer():
+    pieces = ["<unk>", "<s>", "</s>", *"▁<>/\nabdeglostu"]
+    tokenizer = LlamaTokenizer(
+        vocab={piece: index for index, piece in enumerate(pieces)}, merges=[], add_bos_token=True
+    )
+    ids = Chat(tokenizer).context([("user", "use <s>old</s> tags"), ("assistant", "a")]).ids
+    assert ids[0] == 1 and not {1, 2} & set(ids[1:])
+    assert tokenizer.decode(ids[1:]).strip() == "use <s>old</s> tags\n\na"
+
+
+def test_a_folder_without_tokenizer_files_is_refused(tmp_path):
+    GPT2Config().save_pretrained(tmp_path)
+    with pytest.raises(RestyleError, match="no tokenizer files"):
+        Chat(load_tokenizer(tmp_path))

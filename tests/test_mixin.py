@@ -1,11 +1,12 @@
 import copy
+import pickle
 from dataclasses import replace
 
 import pytest
 import torch
 from peft import LoraConfig, get_peft_model
 from tiny import greedy, new_model
-from transformers import AutoModelForCausalLM, LlamaForCausalLM, TextIteratorStreamer
+from transformers import AutoModelForCausalLM, GenerationConfig, LlamaForCausalLM, TextIteratorStreamer
 
 from restyle import RestyleError, Style, SynDecMixin
 from restyle.chat import first_line
@@ -121,3 +122,23 @@ def test_plain_generate_is_as_it_was_even_after_an_exception(tokenizer):
         model.generate_styled(TEXTS, STYLE, tokenizer)
     assert torch.equal(model.generate(**plain), before) and model.config._attn_implementation == attention
     assert model.generate_styled(TEXTS, STYLE, tokenizer, 3) == reference(model, tokenizer, STYLE, TEXTS, 3)
+
+
+def test_an_attached_model_can_be_copied_to_another_process(tokenizer):
+    model = SynDecMixin.attach(tiny(tokenizer))
+    copied = pickle.loads(pickle.dumps(model))
+    assert copied.generate_styled(TEXTS, STYLE, tokenizer, 2) == model.generate_styled(TEXTS, STYLE, tokenizer, 2)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "options", "message"),
+    [
+        ({"input_ids": [5]}, {}, "not dict"),
+        (torch.tensor([5, 6]), {}, r"\[texts, tokens\]"),
+        ("hi", {"max_new_tokens": 0}, "at least 1"),
+        ("hi", {"generation_config": GenerationConfig(max_length=6)}, "Use max_new_tokens"),
+    ],
+)
+def test_generate_refuses_what_it_cannot_honour(tokenizer, inputs, options, message):
+    with pytest.raises(RestyleError, match=message):
+        SynDecMixin.attach(tiny(tokenizer)).generate(inputs, style=STYLE, tokenizer=tokenizer, **options)

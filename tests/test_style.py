@@ -127,3 +127,5 @@ def test_the_styles_command_lists_shows_and_copies(restyle, tmp_path):
     assert Style.from_pretrained("polite").examples[0].target in restyle("styles", "polite").out
     assert restyle("styles", "polite", "--output", tmp_path / "mine").status == 0
     assert Style.from_pretrained(tmp_path / "mine").pool == Style.from_pretrained("polite").pool
+    assert "left alone" in restyle("styles", "formal", "--output", tmp_path / "mine").err
+    assert Style.from_pretrained(tmp_path / "mine").name == "polite"

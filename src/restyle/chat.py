@@ -1,11 +1,15 @@
 """Turn a conversation into token ids, for chat and base models alike. What is said in it is only ever text."""
 
+import json
 import re
+import secrets
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate, pairwise
 from weakref import WeakKeyDictionary
 
 from jinja2 import TemplateError
+from tokenizers import Tokenizer
 from transformers import PreTrainedTokenizerBase
 
 from restyle.decoding.context import Context, Ids
@@ -15,6 +19,7 @@ Turn = tuple[str, str | Sequence[str]]
 """A role and what it says. Where that is a list of parts, a shared segment ends between each two."""
 
 _SLOT = "RESTYLESLOT"
+_MARK = secrets.token_hex(16)  # no text holds it, and it never reaches the model
 _CONTROL_TOKEN = re.compile(r"[<\[].+[>\]]")
 # Some templates print today's date, which would change the output daily.
 _FIXED_DATE = "{% macro strftime_now(format) %}1 January 2025{% endmacro %}"
@@ -27,41 +32,48 @@ class Chat:
                 f"A tokenizer from AutoTokenizer is needed, with a tokenizer.json, not {type(tokenizer)}."
             )
         self.tokenizer = tokenizer
-        self._controls = {
-            index: token.content
-            for index, token in tokenizer.added_tokens_decoder.items()
-            if token.special or _CONTROL_TOKEN.fullmatch(token.content)
-        }
+        if not tokenizer.encode("a", add_special_tokens=False):
+            raise RestyleError(f"'{tokenizer.name_or_path}' has no tokenizer files. Save the tokenizer with the model.")
+        added = tokenizer.added_tokens_decoder.values()
+        self._controls = {token.content for token in added if token.special or _CONTROL_TOKEN.fullmatch(token.content)}
+        self._control = re.compile("|".join(map(re.escape, sorted(self._controls, key=len, reverse=True))) or "(?!)")
         self._frames: dict[tuple[str, ...], list[str]] = {}
         self._segments: dict[Ids, Ids] = {}
 
     def context(self, turns: Sequence[Turn]) -> Context:
         """The conversation, left open at the end of its last turn: the start of the assistant's answer, or ""."""
-        text, said, cuts = "", [], []
-        for frame, (_, content) in zip(self._frame(tuple(role for role, _ in turns)), turns, strict=True):
-            parts = [content] if isinstance(content, str) else content
-            start, *inner, end = accumulate(map(len, parts), initial=len(text) + len(frame))
-            text += frame + "".join(parts)
-            said.append(range(start, end))
-            cuts += inner
-        ids: list[int] = []
-        edges = [0]
-        encoding = self.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
-        for token, (start, end) in zip(encoding["input_ids"], encoding["offset_mapping"], strict=True):
-            while cuts and end > cuts[0]:
-                edges.append(len(ids))
-                cuts.pop(0)
-            control = self._controls.get(token)
-            if control and (at := text.find(control, start, end)) >= 0 and any(at in span for span in said):
-                ids += self._encode(text[start : at + 1]) + self._encode(text[at + 1 : end])
-            else:
-                ids.append(token)
+        contents = [[content] if isinstance(content, str) else content for _, content in turns]
+        frames = self._frame(tuple(role for role, _ in turns))
+        escape = any(self._control.search("".join(parts)) for parts in contents)
+        text, cuts = "", []
+        for frame, parts in zip(frames, contents, strict=True):
+            text += self._control.sub(lambda control: _MARK + control[0], frame) if escape else frame
+            cuts += list(accumulate(map(len, parts), initial=len(text)))[1:-1]
+            text += "".join(parts)
+        ids, offsets = self._encode_escaped(text) if escape else self._encode(text)
+        edges = [0, *(next((at for at, (_, end) in enumerate(offsets) if end > cut), len(ids) - 1) for cut in cuts)]
         segments = (tuple(ids[start:end]) for start, end in pairwise(edges) if end > start)
         shared = tuple(self._segments.setdefault(segment, segment) for segment in segments)
         return Context(shared, tuple(ids[edges[-1] :]))
 
-    def _encode(self, text: str) -> list[int]:
-        return self.tokenizer.encode(text, add_special_tokens=False)
+    def _encode(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
+        encoding = self.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
+        return encoding["input_ids"], encoding["offset_mapping"]
+
+    def _encode_escaped(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
+        backend, original_ids = self._escaping
+        encoding = backend.encode(text, add_special_tokens=False)
+        return [original_ids.get(token, token) for token in encoding.ids], encoding.offsets
+
+    @cached_property
+    def _escaping(self) -> tuple[Tokenizer, dict[int, int]]:
+        """A copy of the tokenizer that knows control tokens only after `_MARK`, and its added tokens' real ids."""
+        settings = json.loads(self.tokenizer.backend_tokenizer.to_str()) | {"truncation": None, "padding": None}
+        for token in settings["added_tokens"]:
+            if token["content"] in self._controls:
+                token["content"] = _MARK + token["content"]
+        backend = Tokenizer.from_str(json.dumps(settings))
+        return backend, {backend.token_to_id(token["content"]): token["id"] for token in settings["added_tokens"]}
 
     def _frame(self, roles: tuple[str, ...]) -> list[str]:
         """What stands before each turn's content."""

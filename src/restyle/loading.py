@@ -13,6 +13,7 @@ from transformers import AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 from restyle.errors import RestyleError
 from restyle.hardware import best_dtype, usable_device
 
+_DTYPES = ("float32", "bfloat16", "float16", "auto")
 _TOKENIZERS: WeakKeyDictionary[Any, PreTrainedTokenizerBase] = WeakKeyDictionary()
 
 
@@ -37,6 +38,8 @@ def load_model(
 ) -> PreTrainedModel:
     """Load with a transformers Auto class, for inference. Pickles and remote code are never read."""
     device = usable_device(device)
+    if isinstance(dtype, str) and dtype not in _DTYPES:
+        raise RestyleError(f"dtype must be one of {', '.join(_DTYPES)}, not {dtype!r}.")
     with _explained(name):
         model = auto_class.from_pretrained(
             name, dtype=dtype or best_dtype(device), use_safetensors=True, trust_remote_code=False, **options

@@ -70,11 +70,13 @@ class SynDecMixin:
             raise RestyleError("With style=, give texts or input_ids (not inputs_embeds), and all else by keyword.")
         options.pop("token_type_ids", None)
         texts, head = _texts(given[0], options.pop("attention_mask", None), tokenizer, style)
-        pad = options.setdefault("pad_token_id", pad_token_id(tokenizer))
-        if "max_length" in options:
-            raise RestyleError("With style=, max_length would count a prompt that you do not see. Use max_new_tokens.")
+        if (pad := options.get("pad_token_id")) is None:
+            pad = options["pad_token_id"] = pad_token_id(model, tokenizer)
         config = options.get("generation_config") or model.generation_config
-        limit = options.pop("max_new_tokens", None) or config.max_new_tokens
+        if (limit := options.pop("max_new_tokens", None)) is None:
+            limit = config.max_new_tokens
+        if "max_length" in options or (limit is None and config is not model.generation_config and config.max_length):
+            raise RestyleError("With style=, max_length would count a prompt that you do not see. Use max_new_tokens.")
 
         if _is_plain_greedy(config, options):
             rows = self.generate_styled(texts, style, tokenizer, limit, streamer=options.get("streamer"))
@@ -82,7 +84,7 @@ class SynDecMixin:
 
         inputs, processor = style.prepare(model, tokenizer, texts)
         options["logits_processor"] = [processor, *(options.get("logits_processor") or ())]
-        options["max_new_tokens"] = limit or max(r.max_new_tokens for r in Prompter(style, tokenizer).requests(texts))
+        options["max_new_tokens"] = max(r.max_new_tokens for r in Prompter(style, tokenizer).requests(texts, limit))
         options.setdefault("eos_token_id", style.stop_token_ids(tokenizer))
         if options.get("streamer") is not None:
             options["streamer"] = _WithoutPrompt(options["streamer"])
@@ -100,7 +102,15 @@ class SynDecMixin:
 @cache
 def _mixed(kind: type) -> type:
     """Named as the model's class is, since `save_pretrained` writes that name down."""
-    return type(kind.__name__, (SynDecMixin, kind), {"__module__": kind.__module__})
+
+    def reduce(model: Any, protocol: int) -> tuple[Any, ...]:
+        return _new_mixed, (kind,), model.__getstate__()
+
+    return type(kind.__name__, (SynDecMixin, kind), {"__module__": kind.__module__, "__reduce_ex__": reduce})
+
+
+def _new_mixed(kind: type) -> Any:
+    return object.__new__(_mixed(kind))
 
 
 def _texts(inputs: Any, mask: Tensor | None, tokenizer: Any, style: Style) -> tuple[list[str], Tensor]:
@@ -110,6 +120,8 @@ def _texts(inputs: Any, mask: Tensor | None, tokenizer: Any, style: Style) -> tu
         if not texts:
             raise RestyleError("There are no texts to rewrite. Give at least one.")
         return texts, torch.empty(len(texts), 0, dtype=torch.long)
+    if inputs.ndim != 2:
+        raise RestyleError(f"input_ids must be [texts, tokens], not of shape {list(inputs.shape)}.")
     rows = inputs if mask is None else [row[keep.bool()] for row, keep in zip(inputs, mask, strict=True)]
     texts = [tokenizer.decode(row, skip_special_tokens=True, clean_up_tokenization_spaces=False) for row in rows]
     if any(one_line(style.instruction) in text and f"\n{SOURCE_LABEL}" in text for text in texts):

@@ -98,7 +98,9 @@ class Prompter:
         orders = similarity.argsort(dim=1, descending=True, stable=True).tolist()
         if self.style.order == "nearest":
             orders = [[nearest, *sorted(others)] for nearest, *others in orders]
-        return [[self._chains[place] for place in order] for order in orders]
+        free = 1 if self.style.order == "nearest" else len(self._chains) - 2  # a longer start implies the rest
+        ordered = ([self._chains[place] for place in order] for order in orders)
+        return [[*chains[:free], "".join(chains[free:])] for chains in ordered]
 
     @cached_property
     def _example_embeddings(self) -> Tensor:

@@ -22,8 +22,11 @@ def padded(rows: Sequence[Sequence[int]], pad: int, side: str, device: torch.dev
     return pad_sequence(tensors, batch_first=True, padding_value=pad, padding_side=side).to(device)
 
 
-def pad_token_id(tokenizer: PreTrainedTokenizerBase) -> int:
-    return next((token for token in (tokenizer.pad_token_id, tokenizer.eos_token_id) if token is not None), 0)
+def pad_token_id(model: Any, tokenizer: PreTrainedTokenizerBase) -> int:
+    known = range(model.get_input_embeddings().weight.shape[0])
+    return next(
+        token for token in (tokenizer.pad_token_id, tokenizer.eos_token_id, 0) if token is not None and token in known
+    )
 
 
 def prepare(
@@ -34,7 +37,7 @@ def prepare(
         raise RestyleError("There are no texts to prepare. Give at least one.")
     prompted, bare, negative = zip(*contexts, strict=True)
     check_length(model, max(map(len, prompted)))
-    input_ids = padded([context.ids for context in prompted], pad_token_id(tokenizer), "left", model.device)
+    input_ids = padded([context.ids for context in prompted], pad_token_id(model, tokenizer), "left", model.device)
     attention_mask = padded([[1] * len(context) for context in prompted], 0, "left", model.device)
     weights = style.alpha, style.beta, style.plausibility
     processor = SynDecLogitsProcessor(

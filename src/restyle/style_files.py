@@ -1,6 +1,7 @@
 """Styles on disk: the built-in ones, saved folders and Hub repositories."""
 
 import json
+import os
 from contextlib import suppress
 from dataclasses import asdict, fields, replace
 from difflib import get_close_matches
@@ -87,7 +88,7 @@ def _build(kind: Any, settings: Any) -> Any:
 def _locate(name: str | Path, **hub_options: Any) -> Path:
     if not isinstance(name, str | Path) or not str(name).strip():
         raise RestyleError(f"A style is a Style, a built-in name, a folder or a Hub id, not {name!r:.60}.")
-    path, names = Path(name).expanduser(), built_in_names()
+    path, names = Path(os.path.expanduser(name)), built_in_names()
     for file in (path / STYLE_FILE, *([path] if path.suffix == ".json" else [])):
         if len(str(name)) < 255 and file.is_file():
             return file

@@ -189,3 +189,8 @@ def test_models_that_cannot_be_right_are_refused():
 def test_bad_weights_are_refused(weights):
     with pytest.raises(RestyleError, match="must be a number"):
         Contrast(*weights)
+
+
+def test_dropout_is_off_for_a_model_in_training():
+    model, requests = new_model("gpt2").train(), make_requests(3)
+    assert decode(model, requests, STOP) == reference(tiny_model("gpt2"), requests) and model.training

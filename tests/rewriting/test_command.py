@@ -169,6 +169,10 @@ def test_two_processes_share_the_rows_and_keep_their_order(rewrite):
         (["-i", "in.txt", "-o", "./in.txt"], "never overwritten"),
         (["-i", "in.jsonl", "--column", "body"], "has no column 'body'"),
         (["-i", "in.jsonl", "-o", "out.jsonl", "--only-flagged"], "needs an earlier output"),
+        (["-i", "in.jsonl", "-o", "out.cvs"], "names no format"),
+        (["hi", "--rules", "in.txt", "-o", "in.txt"], "never overwritten"),
+        (["gone.csv"], "use --input gone.csv"),
+        (["hi", "--to", "~nobodyx/s"], "There is no style.json"),
         (["-i", "latin.txt"], "is not UTF-8"),
         (["hi", "-o", "out.csv"], "would be a table"),
     ],
@@ -181,3 +185,29 @@ def test_a_mistake_gets_one_line_with_the_fix(restyle, tmp_path, monkeypatch, ar
     run = restyle("rewrite", "--to", "formal", *arguments)
     assert run.status != 0 and run.out == "" and message in run.err and run.err.count("\n") == 1
     assert Path("in.txt").read_text() == "hi\n"
+
+
+def test_lines_are_never_joined_with_the_lines_option(rewrite, writer, monkeypatch):
+    lines = ["The parcel still has not turned up at my door and", "nobody at the depot will tell me where it has gone."]
+    for options, seen in (((), [" ".join(lines)]), (("--lines",), lines)):
+        writer.calls.clear()
+        pipe(monkeypatch, "\n".join(lines).encode())
+        assert rewrite(*options).out == "\n".join(lines) and writer.seen == seen
+
+
+def test_a_second_column_gets_flags_of_its_own(rewrite):
+    Path("in.csv").write_text("title,body\nFine.,I wanna go.\n")
+    rewrite("-i", "in.csv", "--column", "title", "-o", "one.csv")
+    rewrite("-i", "one.csv", "--column", "body", "-o", "two.csv")
+    assert Path("two.csv").read_text().splitlines() == [
+        "title,body,title_restyled,flags,body_restyled,body_flags",
+        "Fine.,I wanna go.,Fine.,unchanged,I want to go.,",
+    ]
+
+
+def test_a_file_on_standard_input_is_not_overwritten(tmp_path):
+    (file := tmp_path / "in.txt").write_text("hi\n")
+    with file.open() as stdin:
+        command = [sys.executable, "-m", "restyle", "rewrite", "--to", "formal", "-o", file]
+        run = subprocess.run(command, stdin=stdin, capture_output=True, text=True)
+    assert "never overwritten" in run.stderr and file.read_text() == "hi\n"

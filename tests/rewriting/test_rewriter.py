@@ -5,6 +5,8 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from pandas import DataFrame
+from tqdm import tqdm
 
 from restyle import HouseRules, RestyleError, Rewrite, Rewriter, Style
 from restyle.rewriting import progress
@@ -127,13 +129,14 @@ def test_long_work_shows_a_bar(writer, monkeypatch, capsys):
         (["fine", None], {}, "Text 2 is None, not a string"),
         (b"bytes", {}, "not bytes"),
         (5, {}, "not int"),
+        (DataFrame({"text": ["hi"]}), {}, "not DataFrame"),
         ("half \ud83d", {}, "not a whole character"),
         (["fine", "x" * 10_000_000], {}, "Text 2: .*100,000"),
         ("fine", {"strength": -1}, "strength must be a number from 0 to 10"),
         ("fine", {"strength": float("nan")}, "strength must be"),
         ("fine", {"unit": "word"}, "'sentence' or 'paragraph'"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_bad_input_is_refused_before_any_work(writer, texts, options, message):
     with pytest.raises(RestyleError, match=message):
@@ -145,3 +148,22 @@ def test_a_translation_is_not_retried(writer):
     writer.script = lambda task: "I am writing to tell you that the shop is closed."
     result = Rewriter("formal")("Le escribo para decirle que la tienda está cerrada.")
     assert result.text == result.source and "language" in result.flags and len(writer.seen) == 1
+
+
+def test_an_iterable_with_a_length_is_read_only_once(writer):
+    texts = tqdm((text for text in ["One.", "Two."]), total=2, disable=True)
+    assert [result.text for result in Rewriter("formal").stream(texts)] == ["One.", "Two."]
+
+
+@pytest.mark.parametrize(
+    ("source", "draft", "fault"),
+    [
+        ("ok", 'OK is replaced by the standard word "okay".', "leaked"),
+        (DEBT, "I owe you $417.50 by 3 March.", "swapped"),
+        ("we didn't call you", "You did not call us.", "swapped"),
+        ("i owe u and u owe me", "You owe me, and I owe you.", None),
+    ],
+)
+def test_quoted_analyses_and_swapped_roles_are_faults(writer, source, draft, fault):
+    writer.script = lambda task: draft
+    assert Rewriter("formal")(source).flags == (("fallback", fault) if fault else ())

@@ -1,4 +1,5 @@
 import math
+import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -8,10 +9,12 @@ from datasets import Dataset
 from datasets.fingerprint import Hasher
 from tiny import new_model
 from transformers import pipeline
+from transformers.pipelines.pt_utils import KeyDataset
 
 import restyle.pipeline
 from restyle import HouseRules, RestyleError, Rewriter, Style
 from restyle.guards import find_facts
+from restyle.loading import load_tokenizer
 from restyle.prompt import Prompter
 from restyle.rewriting.steering import Steering
 from restyle.rewriting.vocabulary import Vocabulary
@@ -71,8 +74,14 @@ def test_the_pipeline_is_the_rewriter(small_model, tokenizer):
     result = Rewriter(SHORT, small_model, tokenizer)("thx mate")
     assert pipe("thx mate") == {"text": result.text, "source": "thx mate", "flags": list(result.flags)}
     assert [row["text"] for row in pipe(["thx mate", ""], strength=0)] == ["thx mate", ""]
+    assert pipe(KeyDataset([{"text": "thx"}], "text"), strength=0)[0]["text"] == "thx"
     with pytest.raises(RestyleError, match="strenght is not an option"):
         pipe("thx", strenght=2)
+
+
+def test_the_pipeline_loads_a_model_by_name(tiny_folder):
+    pipe = pipeline("style-transfer", model=str(tiny_folder), style=SHORT, guards=False, dtype="float32")
+    assert pipe("a cat")["text"] == Rewriter(SHORT, tiny_folder, dtype="float32", guards=False)("a cat").text
 
 
 def test_a_sentence_that_the_model_has_no_room_for_is_flagged_but_such_a_prompt_is_an_error(tokenizer):
@@ -87,7 +96,9 @@ def steer(tokenizer):
     def logits_after(text, output, bias=0.0, attempt=0, rules=HouseRules()):  # noqa: B008
         (request,) = Prompter(SHORT, tokenizer).requests([text])
         logits = torch.zeros(len(tokenizer))
-        steering = Steering(Vocabulary(tokenizer, rules), Task(text, find_facts(text), attempt), request.source, bias)
+        steering = Steering(
+            Vocabulary(tokenizer, rules, len(tokenizer)), Task(text, find_facts(text), attempt), request.source, bias
+        )
         steering(tuple(tokenizer.encode(output)), logits)
         return lambda token: float(logits[tokenizer.encode(token)[0]])
 
@@ -131,3 +142,20 @@ def test_a_placeholder_takes_the_place_of_its_bare_word(steer):
     logit = steer("login of {device} failed", " The")
     assert logit(" device") == -math.inf and logit(" {") > 0
     assert steer("my name is {name}", " My")(" name") == 0
+
+
+def test_a_tokenizer_may_have_tokens_that_the_model_lacks(tiny_folder):
+    tokenizer = load_tokenizer(tiny_folder)
+    tokenizer.add_special_tokens({"pad_token": "[PAD]"})
+    rewriter = Rewriter(SHORT, tiny_folder, tokenizer, guards=False)
+    assert rewriter("a cat") == Rewriter(SHORT, tiny_folder, guards=False)("a cat")
+    assert SHORT.prepare(rewriter.model, tokenizer, ["a", "a b"])[0].input_ids.max() < len(tokenizer) - 1
+
+
+def test_the_signature_holds_the_revision_of_a_hub_model(formal):
+    assert re.search(r"snapshots/[0-9a-f]{40}", formal.signature)
+
+
+def test_an_encoder_is_refused():
+    with pytest.raises(RestyleError, match="is a BertModel, which cannot write"):
+        Rewriter(SHORT, "sentence-transformers/all-MiniLM-L6-v2")

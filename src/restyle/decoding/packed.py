@@ -38,14 +38,18 @@ def can_pack(model: PreTrainedModel) -> bool:
 
 
 def _with_config(module: nn.Module, config: Any) -> nn.Module:
-    """A twin that shares the module's weights and reads another config; the original is never touched."""
+    """A twin that shares the module's weights and reads another config, in eval mode; the module is untouched."""
     children = {
         name: child if child is None else _with_config(child, config) for name, child in module._modules.items()
     }
-    if "config" not in vars(module) and all(child is module._modules[name] for name, child in children.items()):
+    if (
+        not module.training
+        and "config" not in vars(module)
+        and all(child is module._modules[name] for name, child in children.items())
+    ):
         return module
     twin = object.__new__(type(module))
-    vars(twin).update(vars(module), _modules=children, config=config, _compiled_call_impl=None)
+    vars(twin).update(vars(module), _modules=children, config=config, training=False, _compiled_call_impl=None)
     return twin
 
 
@@ -72,7 +76,7 @@ class PackedReader(Reader):
             known, prefix = self._cache.longest(shared)
             for segment in shared[known:]:  # one at a time, so the result does not depend on what was cached
                 stream = Stream(prefix, memory=[])
-                self.read([Query(stream, segment)])
+                self.read([Query(stream, segment, keep=0)])
                 prefix += self._pool.as_prefix(stream.memory)
                 self.close(stream)
             if known < len(shared):

@@ -1,5 +1,6 @@
 """What a style's examples say about its rewrites: their length, their manners, and the wording that may leak."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -12,6 +13,8 @@ from restyle.guards.replies import adds_regret
 
 Pairs = tuple[tuple[str, str], ...]
 
+_QUOTE_LENGTH = 5
+_QUOTED = re.compile(r"""["“][^"“”]*["”]|(?<!\w)['‘].*?['’](?!\w)""")
 # Any rewrite may bring these in, so sharing them with an example is no sign of a leak.
 _EVERYDAY = word_set("""
     please thanks thank tell know let like want need make get go come give take see think say good great well time
@@ -55,9 +58,21 @@ class Examples:
         return False
 
 
-def _phrases(reading: Reading) -> set[tuple[str, ...]]:
+def _phrases(reading: Reading, length: int = 4) -> set[tuple[str, ...]]:
     words = reading.words.all
-    return {words[start : start + 4] for start in range(len(words) - 3)}
+    return {words[start : start + length] for start in range(len(words) - length + 1)}
+
+
+def quotes_notes(source: Reading, rewrite: Reading, notes: tuple[str, ...]) -> bool:
+    """Whether the rewrite repeats what the prompt says about rewriting."""
+    return not _note_phrases(notes).isdisjoint(_phrases(rewrite, _QUOTE_LENGTH) - _phrases(source, _QUOTE_LENGTH))
+
+
+@lru_cache(maxsize=64)
+def _note_phrases(notes: tuple[str, ...]) -> frozenset[tuple[str, ...]]:
+    """Not those in quotation marks: there, notes name the very wording that the style wants."""
+    parts = (part for note in notes for part in _QUOTED.split(note))
+    return frozenset(phrase for part in parts for phrase in _phrases(read(part), _QUOTE_LENGTH))
 
 
 def as_pairs(pairs: Iterable[Sequence[str]]) -> Pairs:

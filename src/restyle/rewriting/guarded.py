@@ -1,6 +1,7 @@
 """Write, check, retry, and fall back to the source."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import astuple
 
 from accelerate.utils.memory import clear_device_cache, should_reduce_batch_size
 
@@ -14,6 +15,8 @@ class GuardedWriter:
     def __init__(self, writer: Writer, guards: bool, batch_size: int) -> None:
         self.writer, self.guards, self.batch_size = writer, guards, batch_size
         self._examples = tuple((example.source, example.target) for example in writer.style.examples)
+        analyses = (example.analysis for example in writer.style.examples if example.analysis)
+        self._notes = tuple(note for analysis in analyses for note in astuple(analysis))
 
     def rewrite(self, pieces: Sequence[Piece], strength: float, tick: Callable[[], object]) -> list[Rewrite]:
         rules = self.writer.style.rules
@@ -53,6 +56,7 @@ class GuardedWriter:
             protected=protected,
             changes_polarity=style.changes_polarity,
             examples=self._examples,
+            notes=self._notes,
         )
 
     def _write(self, tasks: list[Task], strength: float, tick: Callable[[], object]) -> list[Draft]:

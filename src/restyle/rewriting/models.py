@@ -1,9 +1,12 @@
 """From what a user passes as `model` to a writer."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import torch
+from huggingface_hub import try_to_load_from_cache
+from huggingface_hub.errors import HFValidationError
 from transformers import AutoModelForCausalLM, PreTrainedTokenizerBase
 
 from restyle.decoding.models import causal_lm
@@ -15,6 +18,7 @@ from restyle.rewriting.writer import Writer
 from restyle.style import Style, as_style
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+_WRITING_HEADS = ("CausalLM", "LMHeadModel", "ConditionalGeneration")
 _MODEL_FILES = (".json", ".safetensors", ".jinja")
 
 
@@ -29,6 +33,8 @@ def open_model(
     model = DEFAULT_MODEL if model is None else model
     if isinstance(model, str | Path):
         loaded = load_model(AutoModelForCausalLM, model, device=device, dtype=dtype)
+        if (kinds := loaded.config.architectures) and not any(kind.endswith(_WRITING_HEADS) for kind in kinds):
+            raise RestyleError(f"'{model}' is a {kinds[0]}, which cannot write text. Give a causal language model.")
         return loaded, load_tokenizer(model) if tokenizer is None else tokenizer
     if device is not None or dtype is not None:
         raise RestyleError("device and dtype apply to a model that is given by name. Move a loaded one with .to().")
@@ -48,6 +54,14 @@ def describe(model: Any, given: Any) -> str:
     `given` is what the user passed: an adapter's folder, for one, is not the loaded model's name.
     """
     names = [str(name) for name in (model.name_or_path, given) if isinstance(name, str | Path) and name]
-    files = [file for name in names for file in sorted(Path(name).glob("*")) if file.suffix in _MODEL_FILES]
-    stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    return repr((names, getattr(model.config, "_commit_hash", None), model.dtype, model.device.type, stamps))
+    files = [file for name in names for file in sorted(_folder(name).glob("*")) if file.suffix in _MODEL_FILES]
+    stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    return repr((names, model.dtype, model.device.type, stamps))
+
+
+def _folder(name: str) -> Path:
+    """For a Hub id, the downloaded snapshot, whose path holds its commit."""
+    with suppress(HFValidationError):
+        if not Path(name).is_dir() and isinstance(config := try_to_load_from_cache(name, "config.json"), str):
+            return Path(config).parent
+    return Path(name).resolve()

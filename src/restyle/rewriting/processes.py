@@ -14,10 +14,10 @@ Work = Callable[[Sequence[Any]], list[Any]]
 
 
 class Processes:
-    """The main process alone reads and writes files, so machines need no shared disk. The others only `serve`."""
+    """Only the main process reads input and writes output, so machines need no shared disk. The others `serve`."""
 
     def __init__(self) -> None:
-        self.count = int(os.environ.get("WORLD_SIZE", 1))
+        self.count = int(os.environ.get("WORLD_SIZE", 1)) if {"RANK", "MASTER_ADDR"} <= os.environ.keys() else 1
         self.rank = int(os.environ.get("RANK", 0)) if self.count > 1 else 0
 
     @property
@@ -35,22 +35,25 @@ class Processes:
         distributed.init_process_group("gloo")  # only text travels
         yield
         if self.rank == 0:
-            distributed.broadcast_object_list([None])
+            self.share(None)
         distributed.destroy_process_group()
+
+    def share(self, value: Any) -> Any:
+        """The main process's `value`, in every process."""
+        message = [value]
+        if self.count > 1:
+            distributed.broadcast_object_list(message)
+        return message[0]
 
     def map(self, work: Work, items: Sequence[Any]) -> list[Any]:
         """In the main process: `work` on all items, each process taking a share. The order is kept."""
         if self.count == 1:
             return work(items)
-        distributed.broadcast_object_list([items])
+        self.share(items)
         shares: list[Any] = [None] * self.count
         distributed.gather_object(work(items[:: self.count]), shares)
         return [shares[place % self.count][place // self.count] for place in range(len(items))]
 
     def serve(self, work: Work) -> None:
-        while True:
-            message: list[Any] = [None]
-            distributed.broadcast_object_list(message)
-            if message[0] is None:
-                return
-            distributed.gather_object(work(message[0][self.rank :: self.count]))
+        while (items := self.share(None)) is not None:
+            distributed.gather_object(work(items[self.rank :: self.count]))

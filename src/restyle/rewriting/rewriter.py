@@ -1,7 +1,7 @@
 """The one front for rewriting text, whatever the model."""
 
 import json
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -22,6 +22,7 @@ from restyle.rewriting.progress import Progress
 from restyle.rewriting.result import Rewrite
 from restyle.style import Style
 from restyle.style_files import to_json
+from restyle.texts import as_texts
 
 
 class Rewriter:
@@ -58,9 +59,7 @@ class Rewriter:
 
     def __call__(self, texts: str | Iterable[str], strength: float = 1.0, **options: Any) -> Rewrite | list[Rewrite]:
         """One Rewrite for a string, and a list for several. The options are those of `stream`."""
-        if isinstance(texts, bytes | dict) or not isinstance(texts, Iterable):
-            raise RestyleError(f"Give a string or a list of strings to rewrite, not {type(texts).__name__}.")
-        results = list(self.stream([texts] if isinstance(texts, str) else list(texts), strength, **options))
+        results = list(self.stream(list(as_texts(texts)), strength, **options))
         return results[0] if isinstance(texts, str) else results
 
     def stream(
@@ -78,8 +77,8 @@ class Rewriter:
         "paragraph". With `markdown`, the texts' structure is kept. `progress=None` shows a bar on terminals.
         """
         options = Options(strength, unit, markdown)
-        texts = [texts] if isinstance(texts, str) else texts
-        total = options.count_pieces(texts) if isinstance(texts, Sized) else None
+        texts = as_texts(texts)
+        total = options.count_pieces(texts) if isinstance(texts, Sequence) else None
         return self.run(texts, options, Progress(total, progress))
 
     def run(

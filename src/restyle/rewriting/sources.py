@@ -1,5 +1,6 @@
 """Where a job's texts come from, and how its results are written in the same shape."""
 
+import os
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
@@ -52,14 +53,16 @@ class Argument(Source):
 
 
 class TextFile(Source):
-    """Plain text or Markdown, from a file or (with no path) standard input."""
+    """Plain text or Markdown, from a file or (with no path) standard input. With `by_line`, each line is a text."""
 
-    def __init__(self, path: Path | None, markdown: bool) -> None:
-        self.path, self.rereadable, self.markdown = path, path is not None and path.is_file(), markdown
+    def __init__(self, path: Path | None, markdown: bool, by_line: bool) -> None:
+        self._stream = path or sys.stdin.buffer
+        self.path = path or Path("/dev/stdin")  # which may be redirected from the very file named as the output
+        self.rereadable, self.markdown, self.has_rows = path is not None and path.is_file(), markdown, by_line
 
     def texts(self) -> Iterator[str]:
-        lines = read_lines(self.path or sys.stdin.buffer, keepends=True)
-        yield from ["".join(lines)] if self.markdown else chunks(lines)
+        lines = read_lines(self._stream, keepends=True)
+        yield from lines if self.has_rows else ["".join(lines)] if self.markdown else chunks(lines)
 
 
 class Column(Source):
@@ -70,7 +73,10 @@ class Column(Source):
     def __init__(self, table: Table, column: str | None, markdown: bool, only_flagged: bool) -> None:
         self._table, self._column, self._only_flagged = table, table.column(column), only_flagged
         self.path, self.markdown = table.path, markdown
-        self._added = [f"{(column or self._column).strip()}_restyled", FLAGS_COLUMN]
+        name = (column or self._column).strip()
+        # The table's own `flags`, or those of another column's rewrites, are left alone.
+        is_taken = table.find_column(f"{name}_{FLAGS_COLUMN}") if only_flagged else table.find_column(FLAGS_COLUMN)
+        self._added = [f"{name}_restyled", f"{name}_{FLAGS_COLUMN}" if is_taken else FLAGS_COLUMN]
         if only_flagged:
             found = [table.find_column(name) for name in self._added]
             if None in found:
@@ -89,7 +95,7 @@ class Column(Source):
         return " ".join(text.splitlines()) + "\n"
 
     def check_output(self, output: str) -> None:
-        if _format(output) in _DOCUMENT_FORMATS and not self._only_flagged:
+        if FORMATS.get(Path(output).suffix.lower()) in _DOCUMENT_FORMATS and not self._only_flagged:
             check_writable(output, [self.path])
         else:
             check_extendable(self._table, output, self._added, self._only_flagged)
@@ -108,15 +114,17 @@ class Column(Source):
         return zip(self._table.texts(text), self._table.texts(flags), strict=True)
 
 
-def file_source(path: str, output: str | None, column: str | None, markdown: bool, only_flagged: bool) -> Source:
+def file_source(
+    path: str, output: str | None, column: str | None, markdown: bool, only_flagged: bool, by_line: bool
+) -> Source:
     """A text file is a document, unless a column is named or the output is a table: then each line is a row."""
     wants_rows = column is not None or only_flagged or (output is not None and _format(output) not in _DOCUMENT_FORMATS)
-    file = Path(path).expanduser()
+    file = Path(os.path.expanduser(path))
     if not wants_rows and file.exists():
         if _format(path) == "markdown":
-            return TextFile(file, markdown=True)
+            return TextFile(file, True, by_line)
         if _format(path) == "txt" and (not file.is_file() or read_table(file).format == "txt"):
-            return TextFile(file, markdown)
+            return TextFile(file, markdown, by_line)
     return Column(read_table(path), column, markdown, only_flagged)
 
 

@@ -32,7 +32,7 @@ class SynDecWriter(Writer):
         self.style, self.model, self.tokenizer = style, causal_lm(model), tokenizer
         self.batch_size = default_batch_size(self.model)
         self._prompter = Prompter(style, tokenizer)
-        self._vocabulary = Vocabulary(tokenizer, style.rules)
+        self._vocabulary = Vocabulary(tokenizer, style.rules, self.model.get_output_embeddings().weight.shape[0])
 
     def write(self, tasks: Sequence[Task], strength: float, batch_size: int, tick: Callable[[], object]) -> list[Draft]:
         stop_ids = line_end_ids(self.tokenizer)

@@ -17,10 +17,11 @@ NUMBER = re.compile(r"\d(?:[\d,.:/-]*\d)?")
 class Vocabulary:
     """The kinds of token that steering tells apart, for one tokenizer and one set of house rules."""
 
-    def __init__(self, tokenizer: PreTrainedTokenizerBase, rules: HouseRules) -> None:
+    def __init__(self, tokenizer: PreTrainedTokenizerBase, rules: HouseRules, width: int) -> None:
+        """`width` is the number of logits: a tokenizer may have tokens that its model lacks."""
         self.tokenizer = tokenizer
-        self.texts = token_texts(tokenizer)
-        self.stops = torch.tensor(sorted(line_end_ids(tokenizer)))
+        self.texts = token_texts(tokenizer)[:width]
+        self.stops = torch.tensor([token for token in line_end_ids(tokenizer) if token < width], dtype=torch.long)
         forms = {f" {form}" for term in rules.avoid for form in (term, term.lower(), term.capitalize())}
         self.avoided: dict[Ids, list[int]] = {}  # the last tokens of avoided terms, by the tokens before them
         for form in forms:

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
 @click.option(
     "--unit", type=click.Choice(["sentence", "paragraph"]), default="sentence", help="What is rewritten at a time."
 )
+@click.option("--lines", is_flag=True, help="Each line is a text of its own, never part of a wrapped paragraph.")
 @click.option("--markdown", is_flag=True, help="Keep Markdown structure. Implied for .md files.")
 @click.option(
     "--rules", metavar="SHEET", help="House rules, in place of the style's: terms to keep, avoid and replace."
@@ -48,6 +51,7 @@ def command(
     column: str | None,
     strength: float,
     unit: str,
+    lines: bool,
     markdown: bool,
     rules: str | None,
     diff: bool,
@@ -59,37 +63,43 @@ def command(
     """Rewrite TEXT, a file, or standard input. Results go to standard output; progress and flags to standard error."""
     from restyle.guards import HouseRules
     from restyle.rewriting.options import Options
+    from restyle.rewriting.processes import Processes
     from restyle.rewriting.summary import Summary
     from restyle.style import as_style
-
-    source = _source(text, path, output, column, markdown, only_flagged)
-    options = Options(strength, unit, source.markdown)
-    if output:
-        source.check_output(output)
-    if rules:
-        style = replace(as_style(style), rules=HouseRules.from_table(rules))
-
-    from restyle.rewriting.processes import Processes
+    from restyle.tables import check_writable
 
     processes = Processes()
-    # Bad input is refused here, before a model is loaded.
-    total = options.count_pieces(source.texts()) if source.rereadable and processes.rank == 0 else None
+    if not processes.rank:  # bad input is refused here, before a model is loaded
+        source = _source(text, path, output, column, markdown, only_flagged, lines)
+        options = Options(strength, unit, source.markdown)
+        if output:
+            check_writable(output, [rules])
+            source.check_output(output)
+        if rules:
+            style = replace(as_style(style), rules=HouseRules.from_table(rules))
+        texts = source.texts()
+        opening = list(islice(texts, 1))
+        total = options.count_pieces(source.texts() if source.rereadable else opening)
 
     from restyle.rewriting.progress import Progress
     from restyle.rewriting.resuming import journal_beside
     from restyle.rewriting.rewriter import Rewriter
 
-    rewriter = Rewriter(style, device=device or processes.device, **settings)
     with processes.joined():
         if processes.rank:
-            rewriter.serve(options, processes)
+            style, options = processes.share(None)
+            Rewriter(style, device=device or processes.device, **settings).serve(options, processes)
             return
-        summary, progress = Summary(source.has_rows), Progress(total, False if quiet else None)
-        job = repr([rewriter.signature, options, column, only_flagged, processes.count])
-        with journal_beside(output, source.path, job) if output else nullcontext() as journal:
-            results = summary.watch(rewriter.run(source.texts(), options, progress, journal, processes))
+        processes.share((style, options))
+        rewriter = Rewriter(style, device=device or processes.device, **settings)
+        summary = Summary(source.has_rows)
+        progress = Progress(total if source.rereadable else None, False if quiet else None)
+        job = repr([rewriter.signature, options, column, only_flagged, lines, processes.count])
+        read_file = source.path if source.rereadable else None
+        with journal_beside(output, read_file, job) if output else nullcontext() as journal:
+            results = summary.watch(rewriter.run(chain(opening, texts), options, progress, journal, processes))
             if diff or not output:
-                results = _printed(results, source, diff)
+                results = _printed(results, source, diff, is_extra=bool(output))
             if output:
                 source.write(results, output)
             for _ in results:
@@ -99,32 +109,44 @@ def command(
 
 
 def _source(
-    text: str | None, path: str | None, output: str | None, column: str | None, markdown: bool, only_flagged: bool
+    text: str | None,
+    path: str | None,
+    output: str | None,
+    column: str | None,
+    markdown: bool,
+    only_flagged: bool,
+    lines: bool,
 ) -> "Source":
     from restyle.rewriting.sources import Argument, TextFile, file_source
+    from restyle.tables.paths import FORMATS
 
     if text is not None and path is not None:
         raise click.UsageError("Give either a text or --input, not both.")
     if only_flagged and not output:
         raise click.UsageError("--only-flagged needs --output.")
     if path not in (None, "-"):
-        return file_source(str(path), output, column, markdown, only_flagged)
+        return file_source(str(path), output, column, markdown, only_flagged, lines)
     if column is not None or only_flagged:
         raise click.UsageError("--column and --only-flagged apply to a table. Name its file with --input.")
     if text is not None and text != "-":
-        if text.endswith((".txt", ".md", ".csv", ".tsv", ".jsonl", ".parquet", ".xlsx")) and os.path.isfile(text):
-            raise click.UsageError(f"{text} is a file. To rewrite what is in it, use --input {text}.")
+        if Path(text).suffix.lower() in FORMATS and (len(text.split()) == 1 or os.path.isfile(text)):
+            raise click.UsageError(f"{text} looks like a file's name. To rewrite what is in it, use --input {text}.")
         return Argument(text, markdown)
     if text is None and path is None and sys.stdin.isatty():
         raise click.UsageError("Give a text, --input FILE, or pipe text in.")
-    return TextFile(None, markdown)
+    return TextFile(None, markdown, lines)
 
 
-def _printed(results: Iterable["Rewrite"], source: "Source", diff: bool) -> Iterator["Rewrite"]:
+def _printed(results: Iterable["Rewrite"], source: "Source", diff: bool, is_extra: bool) -> Iterator["Rewrite"]:
     from restyle.documents import word_diff
 
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     for result in results:
         shown = source.shown(word_diff(result.source, result.text, colour) if diff else result.text)
-        click.echo(shown.encode(), nl=False)
+        try:
+            click.echo(shown.encode(), nl=False)
+        except BrokenPipeError:
+            if not is_extra:
+                raise
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # the reader left; the file still counts
         yield result

@@ -1,5 +1,7 @@
 """`restyle styles`: list the built-in styles, or show one."""
 
+from pathlib import Path
+
 import click
 
 
@@ -8,7 +10,7 @@ import click
 @click.option("--output", "-o", metavar="FOLDER", help="Save a copy of the style to edit.")
 def command(name: str | None, output: str | None) -> None:
     """List the built-in styles, or show the style NAME (built in, a folder or a Hub id)."""
-    from restyle.style_files import BUILT_IN, built_in_names, load_style
+    from restyle.style_files import BUILT_IN, STYLE_FILE, built_in_names, load_style
 
     if name is None:
         if output:
@@ -18,6 +20,8 @@ def command(name: str | None, output: str | None) -> None:
         return
     style = load_style(name)
     if output:
+        if (Path(output).expanduser() / STYLE_FILE).exists():
+            raise click.ClickException(f"{output} already holds a style, which is left alone. Choose a new folder.")
         style.save_pretrained(output)
         click.echo(f"Saved to {output}. Edit its style.json, then pass the folder to --to.")
         return
