@@ -13,14 +13,11 @@ from restyle.documents.markdown_escaping import escape
 from restyle.documents.markdown_parser import inline_marks, parse_blocks, structure
 from restyle.documents.marks import fill
 from restyle.documents.passage import Passage
+from restyle.front_matter import body_start
 
 _MAX_TRIALS = 40  # parses of one block spent on finding the rewrites that damage it
 _SHORT_LINE = 40  # characters; wrapping leaves no line this short
 
-_FRONT_MATTER = re.compile(
-    r"\ufeff?(?:(---|\+\+\+)[ \t]*(?:\r\n|\r(?!\n)|\n)(?![\r\n]).*?(?<=[\r\n])(?:\1|\.\.\.)[ \t]*(?=[\r\n]|\Z))?",
-    re.DOTALL,
-)
 _LINE_END = re.compile(r"\r\n?|\n")
 _FRAGMENT = re.compile(r"(?:\]\(|\]: ?|href=\")#([\w%-]+)")
 # Markup of GitHub, Obsidian and site generators that CommonMark takes for text.
@@ -33,8 +30,7 @@ _WIKI_LINK = re.compile(r"!?\[\[[^\[\]\n]{1,200}\]\]")
 
 class MarkdownDocument(Document):
     def __init__(self, source: str, by_sentence: bool) -> None:
-        front_matter = _FRONT_MATTER.match(source)
-        body = front_matter.end() if front_matter else 0
+        body = body_start(source)
         tokens, self._references = parse_blocks(source[body:])
         line_starts = [body, *(end.end() for end in _LINE_END.finditer(source, body)), len(source)]
         self._sections = _section_starts(source, tokens, line_starts)
