@@ -167,3 +167,9 @@ def test_an_iterable_with_a_length_is_read_only_once(writer):
 def test_quoted_analyses_and_swapped_roles_are_faults(writer, source, draft, fault):
     writer.script = lambda task: draft
     assert Rewriter("formal")(source).flags == (("fallback", fault) if fault else ())
+
+
+def test_no_break_spaces_and_decomposed_accents_give_the_clean_result(writer):
+    rewriter = Rewriter("formal")
+    assert rewriter("I\u00a0wanna\u00a0cafe\u0301 `a\u00a0b`").text == "I want to café `a\u00a0b`"
+    assert rewriter("A\u00a0cafe\u0301.") == Rewrite("A\u00a0cafe\u0301.", "A\u00a0cafe\u0301.", ("unchanged",))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import astuple
+from unicodedata import normalize
 
 from accelerate.utils.memory import clear_device_cache, should_reduce_batch_size
 
@@ -20,7 +21,8 @@ class GuardedWriter:
 
     def rewrite(self, pieces: Sequence[Piece], strength: float, tick: Callable[[], object]) -> list[Rewrite]:
         rules = self.writer.style.rules
-        texts = [rules.apply(piece.text, piece.protected) for piece in pieces]
+        plain = list(map(_as_typed, pieces))
+        texts = [rules.apply(text, piece.protected) for text, piece in zip(plain, pieces, strict=True)]
         facts = [find_facts(t, rules, p.protected) if self.guards else None for t, p in zip(texts, pieces, strict=True)]
         results: dict[int, Rewrite] = {}
         failing: dict[int, tuple[str, ...]] = dict.fromkeys(range(len(pieces)), ())
@@ -33,9 +35,12 @@ class GuardedWriter:
             drafts = self._write(tasks, strength, tick if attempt == 0 else lambda: None)
             for place, draft in zip(places, drafts, strict=True):
                 text, source = rules.apply(draft.text, pieces[place].protected), pieces[place].text
+                text = source if text == plain[place] else text
                 if attempt and text == source:
                     continue  # a retry that gives up is no rewrite
-                faults = draft.faults or self._faults(texts[place], text, pieces[place].protected)
+                faults = draft.faults or self._faults(
+                    texts[place], plain[place] if text == source else text, pieces[place].protected
+                )
                 if faults and self.guards:
                     failing[place] = failing[place] or faults
                 else:
@@ -68,6 +73,13 @@ class GuardedWriter:
                     raise
             self.batch_size = max(self.batch_size // 2, 1)
             clear_device_cache(garbage_collection=True)
+
+
+def _as_typed(piece: Piece) -> str:
+    """With ordinary spaces and composed accents, which models know, in all but its protected parts."""
+    parts = piece.partition(piece.text)
+    parts[::2] = [normalize("NFC", part).replace("\u00a0", " ") for part in parts[::2]]
+    return "".join(parts)
 
 
 def _names(faults: Sequence[str]) -> tuple[str, ...]:
