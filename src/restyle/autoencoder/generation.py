@@ -1,23 +1,16 @@
-"""Greedy rewriting of many texts, in batches of similar length."""
+"""Greedy rewriting of many texts: what stock `generate` writes, but finished rows leave the batch."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
-from transformers import LogitsProcessor
 
-from restyle.autoencoder.processing import END_ID, padded
+from restyle.autoencoder.modeling import StyleEncoderOutput
+from restyle.autoencoder.processing import END_ID, START_ID, padded
 
 ROOM_TO_GROW = 10  # tokens past the source's length
-
-
-class _Bias(LogitsProcessor):
-    def __init__(self, bias: Tensor) -> None:
-        self.bias = bias
-
-    def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
-        return scores + self.bias
+_LEAST_LIVE_SHARE = 0.7  # below it, copying the cache without the finished rows pays
 
 
 def batches_by_length(rows: Sequence[Sequence[int]], size: int) -> Iterator[list[int]]:
@@ -25,6 +18,7 @@ def batches_by_length(rows: Sequence[Sequence[int]], size: int) -> Iterator[list
     return (order[start : start + size] for start in range(0, len(order), size))
 
 
+@torch.inference_mode()
 def generate_ids(
     model: Any,
     sources: Sequence[list[int]],
@@ -43,17 +37,31 @@ def generate_ids(
     for batch in batches_by_length(sources, batch_size):
         ids = padded([sources[row] for row in batch]).to(model.device)
         style_ids = torch.tensor([styles[row] for row in batch], device=model.device)
-        written = model.generate(
-            input_ids=ids,
-            syntax_ids=padded([parses[row] for row in batch]).to(model.device) if parses and parses[0] else None,
-            style_ids=style_ids,
-            style_weight=torch.tensor([weights[row] for row in batch]),
-            logits_processor=[] if bias is None else [_Bias(bias.to(model.device)[style_ids].scatter(1, ids, 0))],
-            max_new_tokens=ids.shape[1] + ROOM_TO_GROW,
-            do_sample=False,
-            num_beams=1,
-        )
-        for row, tokens in zip(batch, written[:, 1:].tolist(), strict=True):
-            tokens = tokens[: len(sources[row]) + ROOM_TO_GROW]  # the same limit in any batch
-            outputs[row] = tokens[: tokens.index(END_ID) + 1] if END_ID in tokens else tokens
+        syntax_ids = padded([parses[row] for row in batch]).to(model.device) if parses and parses[0] else None
+        encoded = model.encoder(ids, None, syntax_ids, style_ids, [weights[row] for row in batch])
+        row_bias = None if bias is None else bias.to(model.device, model.dtype)[style_ids].scatter(1, ids, 0)
+        limits = [len(sources[row]) + ROOM_TO_GROW for row in batch]
+        for row, tokens in zip(batch, _greedy(model, encoded, limits, row_bias), strict=True):
+            outputs[row] = tokens
     return outputs
+
+
+def _greedy(model: Any, encoded: Any, limits: list[int], bias: Tensor | None) -> list[list[int]]:
+    written: list[list[int]] = [[] for _ in limits]
+    rows, live = list(range(len(limits))), set(range(len(limits)))
+    last, cache = torch.full((len(rows), 1), START_ID, device=model.device), None
+    while live:
+        step = model(encoder_outputs=encoded, decoder_input_ids=last, cache=cache, use_cache=True)
+        logits, cache = step.logits[:, 0], step.cache
+        last = (logits if bias is None else logits + bias).max(-1, keepdim=True).indices
+        for row, (token,) in zip(rows, last.tolist(), strict=True):
+            if row in live:
+                written[row].append(token)
+                if token == END_ID or len(written[row]) == limits[row]:
+                    live.remove(row)
+        if 0 < len(live) < _LEAST_LIVE_SHARE * len(rows):
+            kept = torch.tensor([at for at, row in enumerate(rows) if row in live], device=model.device)
+            cache.batch_select_indices(kept)
+            encoded = StyleEncoderOutput(**{name: tensor[kept] for name, tensor in encoded.items()})
+            rows, last, bias = sorted(live), last[kept], None if bias is None else bias[kept]
+    return written

@@ -24,6 +24,7 @@ from restyle.style import Style
 RETRY_WEIGHT = (1.0, 0.5, 0.25)
 MAX_RUN_TOKENS = 7  # between two spaces; the model reads a longer link or code as STAND_IN
 STAND_IN = "zok"
+_LEAST_DIVISION = 8  # words; `divide` needs room to choose
 
 
 def is_autoencoder(model: Any) -> bool:
@@ -102,23 +103,21 @@ class AutoencoderWriter(Writer):
             closing = [run.pop()] if len(run) > 1 and run[-1].key in ",.!?" and not run[-1].pinned else []
             yield from (Word(run[0].space, join_words(run), STAND_IN, pinned=True), *closing)
 
-    def _parts(self, words: list[Word], max_words: int | None = None) -> Iterator[list[Word]]:
+    def _parts(self, words: list[Word]) -> Iterator[list[Word]]:
         """`words`, divided at clauses into parts no longer than the training texts."""
-        max_words = max_words or self.processor.usual_words
-        text = _as_read(words)
-        if len(text.split()) <= max_words and len(self.processor.token_ids([text])[0]) <= self.processor.max_tokens:
-            yield from [words] if words else []
-            return
         starts = list(accumulate((len(word.space + word.key) for word in words), initial=0))
         keys = "".join(word.space + word.key for word in words)
-        cuts = sorted({bisect_right(starts, start) - 1 for start, _ in divide(keys, (0, len(keys)), max_words)})
-        if len(cuts) > 1:
-            for start, end in pairwise([*cuts, len(words)]):
-                yield from self._parts(words[start:end], max_words)
-        elif max_words > 1:
-            yield from self._parts(words, max_words // 2)
-        else:
+        spans = divide(keys, (0, len(keys)), max(self.processor.usual_words, _LEAST_DIVISION))
+        cuts = sorted({bisect_right(starts, start) - 1 for start, _ in spans} | {len(words)})
+        for start, end in pairwise(cuts):
+            yield from self._within_token_limit(words[start:end])
+
+    def _within_token_limit(self, words: list[Word]) -> Iterator[list[Word]]:
+        if len(words) == 1 or len(self.processor.token_ids([_as_read(words)])[0]) <= self.processor.max_tokens:
             yield words
+        else:
+            yield from self._within_token_limit(words[: len(words) // 2])
+            yield from self._within_token_limit(words[len(words) // 2 :])
 
     def _rewrite(self, parts: list[list[Word]], weights: list[float], batch_size: int) -> list[Draft]:
         processor = self.processor

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import random
+import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Sequence
@@ -19,7 +20,7 @@ from restyle.autoencoder.training.vocabulary import learn_tokenizer
 from restyle.errors import RestyleError
 from restyle.metrics.labelled import group_by_style, sample_evenly
 
-MIN_TEXTS_PER_STYLE = 10
+MIN_TEXTS_PER_STYLE = 30
 _VALIDATION_TEXTS = 1000
 
 
@@ -81,7 +82,7 @@ def prepare(train: Labelled, validation: Labelled | None, settings: TrainingSett
         checks = _short_enough([text for text, _ in pairs], numbers, processor, settings.seed)[:_VALIDATION_TEXTS]
     if architecture.use_syntax:
         given = {
-            text.strip(): parse
+            _tidied(text): parse
             for part in (train, validation)
             if part and part.parses
             for text, parse in zip(part.texts, part.parses, strict=True)
@@ -96,12 +97,16 @@ def prepare(train: Labelled, validation: Labelled | None, settings: TrainingSett
     return Corpus(processor, rows, checks)
 
 
+def _tidied(text: str) -> str:
+    return unicodedata.normalize("NFC", text).strip()
+
+
 def _short_enough(
     texts: list[str], styles: list[int], processor: SyntaxGuidedStyleAEProcessor, seed: int
 ) -> list[Sentence]:
     tokens = processor.token_ids(texts) if texts else []
     rows = [
-        Sentence(text.strip(), style, ids, [])
+        Sentence(_tidied(text), style, ids, [])
         for text, style, ids in zip(texts, styles, tokens, strict=True)
         if len(ids) - 1 <= processor.max_tokens
     ]

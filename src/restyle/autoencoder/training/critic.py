@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,17 +10,18 @@ import torch
 from scipy.special import expit, logit
 
 from restyle.autoencoder.generation import batches_by_length
-from restyle.autoencoder.processing import START_ID, SyntaxGuidedStyleAEProcessor, padded
+from restyle.autoencoder.processing import SyntaxGuidedStyleAEProcessor, padded
 from restyle.autoencoder.training.corpus import Sentence
 from restyle.autoencoder.training.ngram_model import NgramModel
 from restyle.metrics import NgramClassifier
 
-_SURE = 4.0  # log-odds at which a draft has earned half of the reward for style
-_SOFTNESS = 2.0
-_LOST_TOKEN = 1.0
-_LOST_STYLE_TOKEN = 0.3
-_NEW_PAIR = 0.25
-_FLUENCY = 0.15  # per nat
+_SURE = 2.0  # log-odds at which a draft has earned half of the reward for style
+_SOFTNESS = 1.5
+_LOST_TOKEN = 0.75
+_LOST_STYLE_TOKEN = 0.2
+_NEW_TRIGRAM = 0.06
+_GOOD_FIT = 1.5  # nats
+_POOR_FIT = 0.2  # for each nat below that
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,9 +54,8 @@ class Critic:
     ) -> list[Draft]:
         if not drafts:
             return []
-        lengths = np.array([len(source.tokens) for source in sources])
-        costs = np.array([self._edit_cost(*pair) for pair in zip(sources, drafts, strict=True)])
-        costs -= _FLUENCY * lengths * self._fluency(drafts, styles)
+        costs = np.array([self._loss(*pair) for pair in zip(sources, drafts, strict=True)])
+        costs += self._roughness([source.tokens for source in sources], drafts, styles)
         rewards = self.confidence(model, drafts, styles)
         return list(map(Draft, drafts, rewards.round(3).tolist(), costs.round(3).tolist()))
 
@@ -71,13 +70,17 @@ class Critic:
         odds = logit(np.stack([by_ngrams, by_model])[:, range(len(rows)), styles].clip(1e-6, 1 - 1e-6))
         return expit((odds.mean(0) - _SURE) / _SOFTNESS)
 
-    def _fluency(self, rows: list[list[int]], styles: Sequence[int]) -> np.ndarray:
-        return np.stack([model.mean_log_probabilities(rows) for model in self._language_models])[
-            styles, range(len(rows))
-        ]
-
-    def _edit_cost(self, source: Sentence, draft: list[int]) -> float:
+    def _loss(self, source: Sentence, draft: list[int]) -> float:
         losses = self._losses[source.style]
-        lost = sum(losses[token] for token in (Counter(source.tokens) - Counter(draft)).elements())
-        new_pairs = set(pairwise([START_ID, *draft])) - set(pairwise([START_ID, *source.tokens]))
-        return lost + _NEW_PAIR * len(new_pairs)
+        return sum(losses[token] for token in (Counter(source.tokens) - Counter(draft)).elements())
+
+    def _roughness(self, sources: list[list[int]], drafts: list[list[int]], styles: Sequence[int]) -> np.ndarray:
+        """[drafts]: a cost for each trigram that the source lacks, which grows the worse it fits the style's texts."""
+        ngrams = self._language_models[0].ngrams
+        old_rows, rows = (np.repeat(range(len(side)), list(map(len, side))) for side in (sources, drafts))
+        written = ngrams(drafts)
+        is_new = ~np.isin(written * len(drafts) + rows, ngrams(sources) * len(drafts) + old_rows)
+        written, rows = written[is_new], rows[is_new]
+        fits = np.stack([model.fit_to_context(written) for model in self._language_models])
+        shortfall = np.maximum(_GOOD_FIT - fits[np.array(styles)[rows], range(len(rows))], 0)
+        return np.bincount(rows, _NEW_TRIGRAM + _POOR_FIT * shortfall, len(drafts))

@@ -19,13 +19,13 @@ class Setting:
 
     weight: float
     style: float
-    self_bleu: float
+    bleu2: float
     rewrites: Sequence[tuple[str, str]]
 
     @property
     def merit(self) -> float:
-        """The geometric mean of section 5.1. Validation texts have no references, so BLEU is against the source."""
-        return sqrt(self.style * self.self_bleu)
+        """The geometric mean of section 5.1. Validation texts have no references, so BLEU-2 is against the source."""
+        return sqrt(self.style * self.bleu2)
 
 
 def try_weights(model: Any, corpus: Corpus, critic: Critic) -> list[Setting]:
@@ -38,6 +38,6 @@ def try_weights(model: Any, corpus: Corpus, critic: Critic) -> list[Setting]:
         outputs = generate_ids(model, tokens, parses, targets, [weight] * len(rows))
         texts = processor.batch_decode(outputs, skip_special_tokens=True)
         style = 100 * float(critic.confidence(model, outputs, targets).mean())
-        bleu = score(texts, sources, metrics="self_bleu")["self_bleu"]
+        bleu = score(texts, references=sources, metrics="bleu2")["bleu2"]
         settings.append(Setting(weight, style, bleu, list(zip(sources, texts, strict=True))))
     return settings

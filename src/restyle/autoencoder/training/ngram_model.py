@@ -17,16 +17,16 @@ class NgramModel:
     def __init__(self, sentences: Sequence[Sequence[int]], vocab_size: int) -> None:
         self._base = vocab_size
         self._levels: list[tuple[np.ndarray, ...]] = []
-        seen = self._ngrams(sentences)
+        seen = self.ngrams(sentences)
+        self._log_frequencies = np.log((np.bincount(seen % vocab_size, minlength=vocab_size) + 1) / len(seen))
         for order in range(_ORDER, 0, -1):
             # Below the top order this counts distinct predecessors, since `seen` holds each longer n-gram once.
             seen, counts = np.unique(seen % vocab_size**order, return_counts=True)
             contexts, starts, kinds = np.unique(seen // vocab_size, return_index=True, return_counts=True)
             self._levels.insert(0, (seen, counts, contexts, np.add.reduceat(counts, starts), kinds))
 
-    def mean_log_probabilities(self, sentences: Sequence[Sequence[int]]) -> np.ndarray:
-        """[sentences], per token."""
-        ngrams = self._ngrams(sentences)
+    def log_probabilities(self, ngrams: np.ndarray) -> np.ndarray:
+        """Of each n-gram's last token, given the others."""
         probability = np.full(len(ngrams), 1 / self._base)
         for order, (seen, counts, contexts, totals, kinds) in enumerate(self._levels, 1):
             keys = ngrams % self._base**order
@@ -34,10 +34,14 @@ class NgramModel:
             total, kind = (_look_up(keys // self._base, contexts, values) for values in (totals, kinds))
             smoothed = (np.maximum(count - _DISCOUNT, 0) + _DISCOUNT * kind * probability) / np.maximum(total, 1)
             probability = np.where(total > 0, smoothed, probability)
-        lengths = np.array([len(sentence) for sentence in sentences])
-        return np.add.reduceat(np.log(probability), lengths.cumsum() - lengths) / lengths
+        return np.log(probability)
 
-    def _ngrams(self, sentences: Sequence[Sequence[int]]) -> np.ndarray:
+    def fit_to_context(self, ngrams: np.ndarray) -> np.ndarray:
+        """How much likelier each last token is there than anywhere, in nats. A rare word can fit as well as any."""
+        return self.log_probabilities(ngrams) - self._log_frequencies[ngrams % self._base]
+
+    def ngrams(self, sentences: Sequence[Sequence[int]]) -> np.ndarray:
+        """One for each token of each sentence, which ends at that token."""
         opening = [START_ID] * (_ORDER - 1)
         tokens = np.fromiter(chain.from_iterable(chain(opening, sentence) for sentence in sentences), np.int64)
         ends = np.flatnonzero(tokens != START_ID)

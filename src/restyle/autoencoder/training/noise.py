@@ -66,16 +66,23 @@ class Noise:
                 words.append((token,))
         return words
 
-    def hide_style(self, tokens: Sequence[int], style: int, chooser: random.Random) -> list[int]:
-        """Mask the words most typical of `style`, by a noisy ranking. A mask stands for zero or more words."""
+    def hide_style(self, tokens: Sequence[int], style: int, chooser: random.Random, care: float = 1) -> list[int]:
+        """Mask the words most typical of `style`, by a noisy ranking. A mask stands for zero or more words.
+
+        `care` above 1 masks fewer words by chance.
+        """
         *words, end = self.words(tokens)
         if not words:
             return [MASK_ID, *end]
         salience = self._salience[style]
-        ranks = [max(0, *(salience[token] for token in word)) + chooser.gauss(0, _SALIENCE_NOISE) for word in words]
+        ranks = [
+            max(0, *(salience[token] for token in word)) + chooser.gauss(0, _SALIENCE_NOISE / care) for word in words
+        ]
         threshold = min(max(ranks), max(ranks) * chooser.uniform(0.35, 1.1))
         hidden = {at for at, rank in enumerate(ranks) if rank >= threshold}
-        hidden |= {at + side for at in sorted(hidden) for side in (-1, 1) if chooser.random() < _NEIGHBOUR_CHANCE}
+        hidden |= {
+            at + side for at in sorted(hidden) for side in (-1, 1) if chooser.random() < _NEIGHBOUR_CHANCE / care
+        }
         gap = chooser.randrange(len(words)) if chooser.random() < _GAP_CHANCE else None
         masked: list[int] = []
         for at, word in enumerate(words):

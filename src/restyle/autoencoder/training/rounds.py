@@ -6,7 +6,6 @@ Which draft is best depends on the weight. At 0 it is the source itself, and eac
 import json
 import random
 from collections.abc import Sequence
-from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
@@ -25,11 +24,13 @@ from restyle.autoencoder.training.settings import TrainingSettings
 
 MAX_WEIGHT = 10.0
 _BLOCK = 4096  # texts drafted between two saves
-_STYLE_BIAS = 0.5  # times a token's salience, on the logits of a draft
+_STYLE_BIAS = 0.75  # times a token's salience, on the logits of a draft
 _MAX_SALIENCE = 2.0
+_CARE = 3.0
 _RECONSTRUCTION_SHARE = 0.1  # of batches, so that the next round can still fill masks
 _OWN_STYLE_SHARE = 0.04  # of texts, which teach that a text already in the style stays as it is
-_SYNTAX_DROPOUT = 0.3
+_SYNTAX_DROPOUT = 0.4
+_SUCCESS = 0.5
 
 
 class Pools:
@@ -41,9 +42,9 @@ class Pools:
         self.targets = [(row.style + chooser.randrange(1, styles)) % styles for row in self.sources]
         self.drafts: list[list[Draft]] = [[] for _ in sources]
 
-    def best(self, row: int, weight: float) -> list[int]:
-        source, drafts = self.sources[row], self.drafts[row]
-        return max(drafts, key=lambda draft: draft.worth(weight)).tokens if drafts and weight else source.tokens
+    def best(self, row: int, weight: float) -> Draft:
+        """At weight 0 that is the first draft, the source itself, which costs nothing."""
+        return max(self.drafts[row], key=lambda draft: draft.worth(weight))
 
 
 class Drafter:
@@ -63,7 +64,7 @@ class Drafter:
             if not file.exists():
                 self._draft_block(model, round_number, rows)
                 file.with_suffix(".part").write_text(
-                    json.dumps([list(map(astuple, self.pools.drafts[r])) for r in rows])
+                    json.dumps([[[d.tokens, d.style, d.cost] for d in self.pools.drafts[r]] for r in rows])
                 )
                 file.with_suffix(".part").replace(file)
             finished.append((rows, json.loads(file.read_text())))
@@ -81,12 +82,12 @@ class Drafter:
                 weights = [chooser.uniform(attempt, attempt + 1) * MAX_WEIGHT / 2 for _ in rows]
                 inputs, parses = [row.tokens for row in sources], [row.syntax for row in sources]
             else:  # fill the masks in the source, or improve on the best draft
-                starts = [pools.best(row, MAX_WEIGHT if attempt % 2 else 0) for row in rows]
+                starts = [pools.best(row, MAX_WEIGHT if attempt % 2 else 0).tokens for row in rows]
                 inputs = [
-                    self.noise.hide_style(*pair, chooser)
+                    self.noise.hide_style(*pair, chooser, _CARE)
                     for pair in zip(starts, (s.style for s in sources), strict=True)
                 ]
-                weights, parses = [0.0] * len(rows), [row.syntax for row in sources] if attempt == 0 else []
+                weights, parses = [0.0] * len(rows), [row.syntax for row in sources] if attempt == 2 else []
             self._add(model, rows, generate_ids(model, inputs, parses, targets, weights, bias=self._bias))
 
     def _add(self, model: Any, rows: range, outputs: list[list[int]]) -> None:
@@ -108,7 +109,11 @@ class Transfer:
     def __init__(self, pools: Pools, reconstruction: Reconstruction, round_number: int) -> None:
         self.pools, self.reconstruction, self.settings = pools, reconstruction, reconstruction.settings
         self.round_number = round_number
-        self.buckets = Buckets(pools.sources, self.settings.batch_size, self.settings.seed + round_number)
+        # A text that no draft has moved would only teach the model to give up.
+        moved = [row for row in range(len(pools.sources)) if pools.best(row, MAX_WEIGHT).style >= _SUCCESS]
+        self.rows = moved or range(len(pools.sources))
+        sources = [pools.sources[row] for row in self.rows]
+        self.buckets = Buckets(sources, self.settings.batch_size, self.settings.seed + round_number)
 
     def __len__(self) -> int:
         return self.settings.round_steps
@@ -117,7 +122,7 @@ class Transfer:
         chooser = random.Random(f"transfer {self.settings.seed} {self.round_number} {number}")
         if chooser.random() < _RECONSTRUCTION_SHARE:
             return self.reconstruction[len(self.reconstruction) + (self.round_number - 1) * len(self) + number]
-        rows = self.buckets[number]
+        rows = [self.rows[at] for at in self.buckets[number]]
         if chooser.random() < self.settings.back_translation:
             return self.reconstruction.collate([self._backward(row, chooser) for row in rows], [], chooser)
         parses = [self.pools.sources[row].syntax for row in rows] if chooser.random() >= _SYNTAX_DROPOUT else []
@@ -128,7 +133,7 @@ class Transfer:
         weight = min(max(chooser.uniform(-0.05, 1.05), 0), 1) * MAX_WEIGHT
         if chooser.random() < _OWN_STYLE_SHARE:
             return Lesson(source.tokens, source.style, source.tokens, source.style, weight)
-        return Lesson(source.tokens, source.style, self.pools.best(row, weight), self.pools.targets[row], weight)
+        return Lesson(source.tokens, source.style, self.pools.best(row, weight).tokens, self.pools.targets[row], weight)
 
     def _backward(self, row: int, chooser: random.Random) -> Lesson:
         ahead = self._forward(row, chooser)

@@ -109,9 +109,7 @@ def _save(
         "format_version": _RECORD_VERSION,
         "settings": asdict(settings),
         "texts": len(corpus.train),
-        "validation": [
-            {"weight": s.weight, "style": round(s.style, 1), "self_bleu": round(s.self_bleu, 1)} for s in dial
-        ],
+        "validation": [{"weight": s.weight, "style": round(s.style, 1), "bleu2": round(s.bleu2, 1)} for s in dial],
     }
     with replacing(output, RECORD) as staging:
         # Stored at half size. The config still says float32, which is what they load as.

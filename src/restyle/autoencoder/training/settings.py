@@ -50,9 +50,9 @@ class TrainingSettings:
     syntax_dropout: float = 0.6
     foreign_words: float = 0.1
     rounds: int = 2
-    round_steps: int = 1200
+    round_steps: int = 900
     round_texts: int = 40_000
-    drafts: int = 6
+    drafts: int = 5
     back_translation: float = 0.0
     seed: int = 0
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from restyle.cli.commands.classifier import _from_files
+from restyle.cli.commands.classifier import _from_files, _from_table
 from restyle.errors import RestyleError
 
 if TYPE_CHECKING:
@@ -80,19 +80,17 @@ def command(
     if benchmark:
         texts, checks = _from_benchmark(benchmark, data)
     else:
-        texts = (
-            _from_table(table, column, style_column, parse_column) if table else Labelled(*_from_files(files, column))
-        )
+        texts = _read(table, column, style_column, parse_column) if table else Labelled(*_from_files(files, column))
     if validation:
-        checks = _from_table(validation, column, style_column, parse_column)
+        checks = _read(validation, column, style_column, parse_column)
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *where: click.echo(f"Note: {message}", err=True)  # type: ignore[assignment, misc]
         dial = train(texts, output, settings, checks, progress=not quiet)
     if PartialState().is_main_process:
         chosen = max(dial, key=lambda setting: setting.merit)
-        click.echo("weight  style  self-BLEU")
+        click.echo("weight  style  self-BLEU-2")
         for each in dial:
-            click.echo(f"{each.weight:6g} {each.style:6.1f} {each.self_bleu:10.1f}{'  (default)' * (each is chosen)}")
+            click.echo(f"{each.weight:6g} {each.style:6.1f} {each.bleu2:12.1f}{'  (default)' * (each is chosen)}")
         click.echo(f"Saved. Use it with: restyle rewrite TEXT --model {output} --to STYLE", err=True)
 
 
@@ -111,14 +109,15 @@ def _settings(preset: str, options: dict[str, Any], others: tuple[str, ...]) -> 
     return PRESETS[preset].changed(**changes)
 
 
-def _from_table(path: str, column: str | None, style_column: str | None, parse_column: str | None) -> "Labelled":
+def _read(path: str, column: str | None, style_column: str | None, parse_column: str | None) -> "Labelled":
     from restyle.autoencoder.training import Labelled
-    from restyle.tables import STYLE_NAMES, read_table
+    from restyle.tables import read_table
 
+    texts, styles = _from_table(path, column, style_column, needs_styles=True)
+    if not parse_column:
+        return Labelled(texts, styles)
     table = read_table(path)
-    names = [table.column(column), table.column(style_column, STYLE_NAMES, "--style-column")]
-    names += [table.column(parse_column, (), "--parse-column")] if parse_column else []
-    return Labelled(*(list(table.texts(name)) for name in names))
+    return Labelled(texts, styles, list(table.texts(table.column(parse_column, (), "--parse-column"))))
 
 
 def _from_benchmark(name: str, folder: str | None) -> tuple["Labelled", "Labelled | None"]:
