@@ -161,6 +161,7 @@ def test_an_iterable_with_a_length_is_read_only_once(writer):
         ("ok", 'OK is replaced by the standard word "okay".', "leaked"),
         (DEBT, "I owe you $417.50 by 3 March.", "swapped"),
         ("we didn't call you", "You did not call us.", "swapped"),
+        ("my parcel is late", "Your parcel is late.", "swapped"),
         ("i owe u and u owe me", "You owe me, and I owe you.", None),
     ],
 )

@@ -1,15 +1,18 @@
 """Whether a rewrite swaps the speaker and the listener, as "I owe you" does for "u owe me"."""
 
+from itertools import pairwise
+
 from restyle.guards.lexicon import AUXILIARIES, stem, word_set
 from restyle.guards.reading import Reading
 
 _LISTENER = word_set("you u ya thou thee ye")
+_IS_SPEAKERS = dict.fromkeys(["my", "our"], True) | dict.fromkeys(["your", "ur", "thy", "thine"], False)
 _SKIPPED = AUXILIARIES | word_set("not never still just really already also to")
 
 
 def has_swapped_roles(source: Reading, rewrite: Reading) -> bool:
-    old, new = _deeds(source), _deeds(rewrite)
-    return any((not by_speaker, verb) in new - old for by_speaker, verb in old - new)
+    old, new = (_deeds(reading) | _belongings(reading) for reading in (source, rewrite))
+    return any((not by_speaker, word) in new - old for by_speaker, word in old - new)
 
 
 def _deeds(reading: Reading) -> set[tuple[bool, str]]:
@@ -21,3 +24,9 @@ def _deeds(reading: Reading) -> set[tuple[bool, str]]:
             if (subject in ("i", "we") and target in _LISTENER) or (subject in _LISTENER and target in ("me", "us")):
                 deeds.add((subject not in _LISTENER, stem(verb)))
     return deeds
+
+
+def _belongings(reading: Reading) -> set[tuple[bool, str]]:
+    """Whether each owned thing is the speaker's, and the thing."""
+    pairs = (pair for clause in reading.words.clauses for pair in pairwise(clause))
+    return {(_IS_SPEAKERS[owner], stem(thing)) for owner, thing in pairs if owner in _IS_SPEAKERS}
