@@ -30,8 +30,8 @@ def main() -> None:
     parser.add_argument("--judge", required=True)
     parser.add_argument("--model", default=MODEL)
     parser.add_argument("--pairs", type=int, default=2_000)
-    parser.add_argument("--sentences", type=int, default=60)
-    parser.add_argument("--seeds", type=int, default=4)
+    parser.add_argument("--sentences", type=int, default=48)
+    parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()
     task, author = TASKS[arguments.task], Author(arguments.model)
     usable = clean_pairs(task.pairs(arguments.data, "train")).items

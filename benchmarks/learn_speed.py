@@ -24,6 +24,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", default=MODEL)
     parser.add_argument("--sizes", type=int, nargs="+", default=[1_800, 9_000, 18_000])
+    parser.add_argument("--preset", choices=["paper"])
     arguments = parser.parse_args()
     pairs = [pair for split in ("train", "validation") for pair in TASKS["shakespeare"].pairs(arguments.data, split)]
     pairs = random.Random(0).sample(pairs, max(arguments.sizes))
@@ -36,12 +37,12 @@ def main() -> None:
         pass
     parsing = time.perf_counter() - start
     print(f"spaCy, {len(pairs):,} pairs: {parsing:.1f} s", flush=True)
-    for size, preset in [*((size, None) for size in arguments.sizes), (len(pairs), "paper")]:
+    for size in arguments.sizes:
         start = time.perf_counter()
         with tempfile.TemporaryDirectory() as folder:
-            learn_from_pairs(pairs[:size], arguments.model, preset=preset).style.save_pretrained(folder)
+            learn_from_pairs(pairs[:size], arguments.model, preset=arguments.preset).style.save_pretrained(folder)
         took = time.perf_counter() - start
-        print(f"learn, {preset or 'default'}, {size:,} pairs: {took:.1f} s, x{took / parsing:.2f}", flush=True)
+        print(f"learn, {size:,} pairs: {took:.1f} s, x{took / parsing:.2f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -48,7 +48,8 @@ def test_texts_alone_give_pairs_whose_targets_are_the_texts(formal_pairs, small_
     assert style.pool == ()
 
 
-def test_two_corpora_are_mined(formal_pairs, terse_model):
+def test_two_corpora_are_mined(formal_pairs, terse_model, monkeypatch):
+    monkeypatch.setattr(pairing, "NEUTRALISED", 0)
     sources, targets = zip(*formal_pairs, strict=True)
     learned = learn_from_texts(sorted(targets)[:30], sources, terse_model, calibrate=False, **QUICK)
     assert {(example.source, example.target) for example in learned.style.examples} <= set(formal_pairs)
