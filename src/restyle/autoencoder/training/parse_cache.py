@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 
-from huggingface_hub import cached_assets_path
+from huggingface_hub import cached_assets_path, constants
 from tqdm import tqdm
 
 from restyle.parsing import load_pipeline
@@ -18,7 +18,8 @@ def cached_parses(texts: Sequence[str], parser: str, progress: bool = False) -> 
     """Each text's linearised parse, with spaces between its tokens."""
     about = load_pipeline(parser).meta
     name = f"v{_FORMAT_VERSION}-{about['lang']}_{about['name']}-{about['version']}.sqlite"
-    with closing(sqlite3.connect(cached_assets_path("restyle", "parses") / name, timeout=600)) as database:
+    folder = cached_assets_path("restyle", "parses", assets_dir=constants.HF_ASSETS_CACHE)
+    with closing(sqlite3.connect(folder / name, timeout=600)) as database:
         database.execute("create table if not exists parses (text text primary key, parse text) without rowid")
 
         def look_up(text: str) -> str | None:
