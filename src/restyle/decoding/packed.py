@@ -1,6 +1,7 @@
 """The fast reader: the new tokens of all sequences go through the model side by side, without padding."""
 
 import copy
+import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 from weakref import WeakValueDictionary
@@ -21,6 +22,11 @@ MODEL_TYPES = frozenset(
 )
 CALL_TOKENS = {"cpu": 512}  # larger calls are no faster per token
 ACCELERATOR_CALL_TOKENS = 4096
+
+# oneDNN and torch each keep a compiled kernel for 1,024 shapes. Packed calls rarely repeat a shape, so over a long
+# job those caches would take about 1 GB and save nothing. Both read their limit at the first bfloat16 product.
+for _limit in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_limit, "96")
 
 
 def can_pack(model: PreTrainedModel) -> bool:
