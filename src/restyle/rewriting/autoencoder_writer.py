@@ -26,6 +26,8 @@ MAX_RUN_TOKENS = 7  # between two spaces; the model reads a longer link or code 
 STAND_IN = "zok"
 _LEAST_DIVISION = 8  # words; `divide` needs room to choose
 
+Placed = tuple[int, list[Word]]  # a task's place, and a part of its text
+
 
 def is_autoencoder(model: Any) -> bool:
     """`model` is a loaded model, a folder or a Hub id."""
@@ -70,7 +72,8 @@ class AutoencoderWriter(Writer):
         self._known = frozenset(processor.known_words.split())
 
     def write(self, tasks: Sequence[Task], strength: float, batch_size: int, tick: Callable[[], object]) -> list[Draft]:
-        parts = [(place, part) for place, task in enumerate(tasks) for part in self._parts(self._words(task))]
+        clauses = [(place, part) for place, task in enumerate(tasks) for part in self._parts(self._words(task))]
+        parts = list(self._within_token_limit(clauses))
         weight = strength * self.model.config.default_weight
         weights = [weight * RETRY_WEIGHT[tasks[place].attempt] for place, _ in parts]
         written = self._rewrite([part for _, part in parts], weights, batch_size)
@@ -109,15 +112,16 @@ class AutoencoderWriter(Writer):
         keys = "".join(word.space + word.key for word in words)
         spans = divide(keys, (0, len(keys)), max(self.processor.usual_words, _LEAST_DIVISION))
         cuts = sorted({bisect_right(starts, start) - 1 for start, _ in spans} | {len(words)})
-        for start, end in pairwise(cuts):
-            yield from self._within_token_limit(words[start:end])
+        return (words[start:end] for start, end in pairwise(cuts))
 
-    def _within_token_limit(self, words: list[Word]) -> Iterator[list[Word]]:
-        if len(words) == 1 or len(self.processor.token_ids([_as_read(words)])[0]) <= self.processor.max_tokens:
-            yield words
-        else:
-            yield from self._within_token_limit(words[: len(words) // 2])
-            yield from self._within_token_limit(words[len(words) // 2 :])
+    def _within_token_limit(self, parts: list[Placed]) -> Iterator[Placed]:
+        """`parts`, with those of too many tokens halved until they fit."""
+        rows = self.processor.token_ids([_as_read(words) for _, words in parts]) if parts else []
+        for (place, words), tokens in zip(parts, rows, strict=True):
+            if len(tokens) <= self.processor.max_tokens or not (half := len(words) // 2):
+                yield place, words
+            else:
+                yield from self._within_token_limit([(place, words[:half]), (place, words[half:])])
 
     def _rewrite(self, parts: list[list[Word]], weights: list[float], batch_size: int) -> list[Draft]:
         processor = self.processor

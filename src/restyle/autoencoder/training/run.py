@@ -89,7 +89,7 @@ def new_model(corpus: Corpus, settings: TrainingSettings) -> SyntaxGuidedStyleAE
         SyntaxGuidedStyleAEConfig(**{**settings.architecture, **sizes}, styles=processor.styles)
     )
     if settings.word_vectors:
-        start_from_word_vectors(model.get_input_embeddings().weight, processor.tokenizer, settings.word_vectors)
+        start_from_word_vectors(model.encoder.embed_tokens.weight, processor.tokenizer, settings.word_vectors)
     return model
 
 

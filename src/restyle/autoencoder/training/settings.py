@@ -81,7 +81,9 @@ class TrainingSettings:
                 f"There is no setting '{unknown[0]}'. Choose from: {', '.join(sorted({*own, *ARCHITECTURE}))}."
             )
         architecture = {**self.architecture, **{name: changes.pop(name) for name in ARCHITECTURE if name in changes}}
-        return replace(self, architecture=architecture, **({"epochs": None} if "steps" in changes else {}) | changes)
+        if "steps" in changes:
+            changes.setdefault("epochs", None)
+        return replace(self, architecture=architecture, **changes)
 
     def _require(self, name: str, holds: bool, wanted: str) -> None:
         if not holds:

@@ -84,7 +84,7 @@ def command(
     if validation:
         checks = _read(validation, column, style_column, parse_column)
     with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *where: click.echo(f"Note: {message}", err=True)  # type: ignore[assignment, misc]
+        warnings.showwarning = lambda message, *where: click.echo(f"Note: {message}", err=True)
         dial = train(texts, output, settings, checks, progress=not quiet)
     if PartialState().is_main_process:
         chosen = max(dial, key=lambda setting: setting.merit)
