@@ -114,7 +114,7 @@ def main():
         forget_prefixes(model)
         preparing, (inputs, processor) = timed(styles["positive"].prepare, model, tokenizer, jobs["positive"][:16])
         same = {"do_sample": False, "min_new_tokens": 20, "max_new_tokens": 20, "eos_token_id": None}
-        plain = timed(model.generate, **inputs, **same)[0]
+        plain = min(timed(model.generate, **inputs, **same)[0] for _ in range(2))  # the first run warms up
         contrasted = preparing + timed(model.generate, **inputs, logits_processor=[processor], **same)[0]
         print(f"stock generate, batch 16, 20 new tokens: {plain:.1f} s, with the processor {contrasted / plain:.2f}x")
 
