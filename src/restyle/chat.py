@@ -66,7 +66,7 @@ class Chat:
         return [original_ids.get(token, token) for token in encoding.ids], encoding.offsets
 
     @cached_property
-    def _escaping(self) -> tuple[Tokenizer, dict[int, int]]:
+    def _escaping(self) -> tuple[Tokenizer, dict[int | None, int]]:
         """A copy of the tokenizer that knows control tokens only after `_MARK`, and its added tokens' real ids."""
         settings = json.loads(self.tokenizer.backend_tokenizer.to_str()) | {"truncation": None, "padding": None}
         for token in settings["added_tokens"]:

@@ -24,8 +24,8 @@ LAYOUTS = ("continuation", "system")
 def _check_types(settings: Any) -> None:
     for setting in fields(settings):
         value = getattr(settings, setting.name)
-        if setting.type in (str, bool, HouseRules) and not isinstance(value, setting.type):  # type: ignore[arg-type]
-            raise RestyleError(f"{setting.name} must be a {setting.type.__name__}, not {value!r:.60}.")  # type: ignore[union-attr]
+        if setting.type in (str, bool, HouseRules) and not isinstance(value, setting.type):
+            raise RestyleError(f"{setting.name} must be a {setting.type.__name__}, not {value!r:.60}.")
 
 
 @dataclass(frozen=True)
