@@ -3,7 +3,7 @@
     python benchmarks/autoencoder_comparison.py --data FOLDER --work FOLDER [PART ...]
 
 --data is where 'restyle data' built yelp and amazon. Models, outputs and scores are kept in --work, so a second run
-only does what is missing. The runs' steps are set so that each trains for about as long; --scale multiplies them all.
+only does what is missing. The runs' steps are set so that each trains for up to a minute; --scale multiplies them all.
 """
 
 import argparse
