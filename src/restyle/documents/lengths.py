@@ -62,8 +62,8 @@ def divide(text: str, span: Span, max_words: int, sentence_starts: frozenset[int
         cuts = [cut for cut in ranks if cut < end]
         while (left := len(words) - (first := bisect_left(words, start))) > max_words:
             even = words[first + left // ceil(left / max_words)]
-            low = bisect_left(cuts, words[first + max_words // 8])
-            high = bisect_right(cuts, words[first + min(max_words, left - max_words // 8)])
+            low = bisect_left(cuts, words[first + max(max_words // 8, 1)])
+            high = bisect_right(cuts, words[first + min(max_words, left - max(max_words // 8, 1))])
             if not (choices := cuts[low : max(high, low + 1)]):
                 break
             cut = min((0 if at in sentence_starts else ranks[at], abs(at - even), at) for at in choices)[2]

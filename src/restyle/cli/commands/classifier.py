@@ -1,18 +1,12 @@
 """`restyle classifier`: train a judge for `restyle evaluate` on any corpus."""
 
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from restyle.errors import RestyleError
-
-if TYPE_CHECKING:
-    from restyle.tables import Table
-
-Labelled = tuple[list[str], list[str]]
+from restyle.cli.labelled_files import Labelled, read_benchmark, read_labelled_table, read_style_files
 
 
 @click.command()
@@ -69,11 +63,14 @@ def command(
 
     held_out: dict[str, Labelled] = {}
     if benchmark:
-        (texts, styles), held_out = _from_benchmark(benchmark, data)
+        splits, origins = read_benchmark(benchmark, data)
+        click.echo(f"Training on {origins['train']}.")
+        texts, styles = splits.pop("train")
+        held_out = {origins[split]: rows for split, rows in splits.items()}
     elif table:
-        texts, styles = _from_table(table, column, style_column, needs_styles=kind != "gpt2")
+        texts, styles = read_labelled_table(table, column, style_column, needs_styles=kind != "gpt2")
     else:
-        texts, styles = _from_files(files, column)
+        texts, styles = read_style_files(files, column)
 
     _train(kind, preset, changes, texts, styles, output)
     if kind != "gpt2":
@@ -105,57 +102,3 @@ def _train(
     else:
         settings = finetuning.SYNDEC_ROBERTA if preset else finetuning.ROBERTA
         finetuning.train_classifier(texts, styles, output, replace(settings, **changes))
-
-
-def _from_benchmark(name: str, folder: str | None) -> tuple[Labelled, dict[str, Labelled]]:
-    """The train split, and the other splits by name."""
-    from restyle.corpora import load_benchmark
-
-    splits = load_benchmark(name, folder)
-    if "train" not in splits:
-        raise RestyleError(f"This build of {name} has no train split. See 'restyle data --help' for stand-ins.")
-    click.echo(f"Training on {splits['train'][0]['origin']}.")
-    labelled = {split: (rows["text"][:], rows["style"][:]) for split, rows in splits.items()}
-    return labelled.pop("train"), {splits[split][0]["origin"]: rows for split, rows in labelled.items()}
-
-
-def _from_table(path: str, column: str | None, style_column: str | None, needs_styles: bool) -> Labelled:
-    from restyle.tables import STYLE_NAMES, read_table
-
-    table = read_table(path)
-    texts = list(table.texts(table.column(column)))
-    if not needs_styles:
-        return texts, []
-    styles = list(table.texts(table.column(style_column, STYLE_NAMES, "--style-column")))
-    _refuse_stray_style(table, texts, styles)
-    return texts, styles
-
-
-def _refuse_stray_style(table: "Table", texts: list[str], styles: list[str]) -> None:
-    """Every style weighs the same in training, so one row of units or totals would become a whole class."""
-    from restyle.metrics.labelled import style_key
-
-    counts = Counter(style_key(style) for text, style in zip(texts, styles, strict=True) if text.strip())
-    if sum(count > 1 for count in counts.values()) < 2:
-        return
-    for (number, _), text, style in zip(table.numbered_rows(), texts, styles, strict=True):
-        if text.strip() and style.strip() and counts[style_key(style)] == 1:
-            raise RestyleError(
-                f"{table.name}, {table.row_word} {number} is the only one with the style {style[:40]!r}. "
-                "Correct it, give that style more texts, or delete the row if it holds units or totals."
-            )
-
-
-def _from_files(files: tuple[str, ...], column: str | None) -> Labelled:
-    texts: list[str] = []
-    styles: list[str] = []
-    for entry in files:
-        style, _, path = entry.partition("=")
-        if not style or not path:
-            raise click.UsageError(f"--texts takes STYLE=FILE, such as formal=memos.txt, not '{entry}'.")
-        found, _ = _from_table(path, column, None, needs_styles=False)
-        if not any(map(str.strip, found)):
-            raise RestyleError(f"{path} holds no texts. Give a file with one text a line.")
-        texts += found
-        styles += [style] * len(found)
-    return texts, styles

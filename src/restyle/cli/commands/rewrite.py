@@ -61,11 +61,9 @@ def command(
     **settings: Any,
 ) -> None:
     """Rewrite TEXT, a file, or standard input. Results go to standard output; progress and flags to standard error."""
-    from restyle.guards import HouseRules
     from restyle.rewriting.options import Options
     from restyle.rewriting.processes import Processes
     from restyle.rewriting.summary import Summary
-    from restyle.style import as_style
     from restyle.tables import check_writable
 
     processes = Processes()
@@ -76,7 +74,7 @@ def command(
             check_writable(output, [rules])
             source.check_output(output)
         if rules:
-            style = replace(as_style(style), rules=HouseRules.from_table(rules))
+            style = _with_rules(style, rules, settings["model"])
         texts = source.texts()
         opening = list(islice(texts, 1))
         total = options.count_pieces(source.texts() if source.rereadable else opening)
@@ -106,6 +104,15 @@ def command(
                 pass
     if not quiet:
         summary.report(lambda line: click.echo(line, err=True), always=path is not None or output is not None)
+
+
+def _with_rules(name: str, sheet: str, model: str | None) -> Any:
+    from restyle.guards import HouseRules
+    from restyle.rewriting.autoencoder_writer import is_autoencoder
+    from restyle.style import Style, as_style
+
+    style = Style(name, instruction="") if is_autoencoder(model) else as_style(name)  # it has style names of its own
+    return replace(style, rules=HouseRules.from_table(sheet))
 
 
 def _source(

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from restyle.cli.commands.classifier import _from_files, _from_table
-from restyle.errors import RestyleError
+from restyle.cli.labelled_files import read_benchmark, read_labelled_table, read_style_files
 
 if TYPE_CHECKING:
     from restyle.autoencoder.training import Labelled, TrainingSettings
@@ -78,9 +77,14 @@ def command(
     settings = _settings(preset, options, others)
     checks = None
     if benchmark:
-        texts, checks = _from_benchmark(benchmark, data)
+        splits, origins = read_benchmark(benchmark, data)
+        click.echo(f"Training on {origins['train']}.", err=True)
+        texts = Labelled(*splits["train"])
+        checks = Labelled(*splits["validation"]) if "validation" in splits else None
     else:
-        texts = _read(table, column, style_column, parse_column) if table else Labelled(*_from_files(files, column))
+        texts = (
+            _read(table, column, style_column, parse_column) if table else Labelled(*read_style_files(files, column))
+        )
     if validation:
         checks = _read(validation, column, style_column, parse_column)
     with warnings.catch_warnings():
@@ -113,20 +117,8 @@ def _read(path: str, column: str | None, style_column: str | None, parse_column:
     from restyle.autoencoder.training import Labelled
     from restyle.tables import read_table
 
-    texts, styles = _from_table(path, column, style_column, needs_styles=True)
+    texts, styles = read_labelled_table(path, column, style_column, needs_styles=True)
     if not parse_column:
         return Labelled(texts, styles)
     table = read_table(path)
     return Labelled(texts, styles, list(table.texts(table.column(parse_column, (), "--parse-column"))))
-
-
-def _from_benchmark(name: str, folder: str | None) -> tuple["Labelled", "Labelled | None"]:
-    from restyle.autoencoder.training import Labelled
-    from restyle.corpora import load_benchmark
-
-    splits = load_benchmark(name, folder)
-    if "train" not in splits:
-        raise RestyleError(f"This build of {name} has no train split. See 'restyle data --help' for stand-ins.")
-    click.echo(f"Training on {splits['train'][0]['origin']}.", err=True)
-    labelled = {split: Labelled(rows["text"][:], rows["style"][:]) for split, rows in splits.items()}
-    return labelled["train"], labelled.get("validation")
