@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
+from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -45,6 +46,15 @@ def load_model(
             name, dtype=dtype or best_dtype(device), use_safetensors=True, trust_remote_code=False, **options
         )
     return model.to(device).eval()
+
+
+def as_model(auto_class: Any, model: Any, **placement: Any) -> Any:
+    """Load a Hub id or folder, on `placement`'s device and dtype. A loaded model comes back as it is."""
+    if isinstance(model, str | Path):
+        return load_model(auto_class, model, **placement)
+    if any(value is not None for value in placement.values()):
+        raise RestyleError("device and dtype apply to a model that is given by name. Move a loaded one with .to().")
+    return model
 
 
 def load_tokenizer(name: str | PathLike[str]) -> PreTrainedTokenizerBase:

@@ -84,7 +84,9 @@ class SynDecMixin:
 
         inputs, processor = style.prepare(model, tokenizer, texts)
         options["logits_processor"] = [processor, *(options.get("logits_processor") or ())]
-        options["max_new_tokens"] = max(r.max_new_tokens for r in Prompter(style, tokenizer).requests(texts, limit))
+        if limit is None:
+            limit = max(request.max_new_tokens for request in Prompter(style, tokenizer).requests(texts))
+        options["max_new_tokens"] = limit
         options.setdefault("eos_token_id", style.stop_token_ids(tokenizer))
         if options.get("streamer") is not None:
             options["streamer"] = _WithoutPrompt(options["streamer"])

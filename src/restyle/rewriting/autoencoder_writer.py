@@ -17,7 +17,7 @@ from restyle.corpora.cleaning import detokenise
 from restyle.documents.lengths import divide
 from restyle.errors import RestyleError
 from restyle.guards import Fault
-from restyle.loading import load_model
+from restyle.loading import as_model
 from restyle.rewriting.writer import Draft, Task, Writer
 from restyle.style import Style
 
@@ -40,10 +40,7 @@ def is_autoencoder(model: Any) -> bool:
 
 
 def open_autoencoder(style: Style | str | Path, model: Any, processor: Any, **placement: Any) -> "AutoencoderWriter":
-    if isinstance(model, str | Path):
-        model = load_model(SyntaxGuidedStyleAE, model, **placement)
-    elif any(value is not None for value in placement.values()):
-        raise RestyleError("device and dtype apply to a model that is given by name. Move a loaded one with .to().")
+    model = as_model(SyntaxGuidedStyleAE, model, **placement)
     if not hasattr(processor, "style_id"):
         try:
             processor = SyntaxGuidedStyleAEProcessor.from_pretrained(model.name_or_path, trust_remote_code=False)

@@ -35,16 +35,16 @@ class GuardedWriter:
             drafts = self._write(tasks, strength, tick if attempt == 0 else lambda: None)
             for place, draft in zip(places, drafts, strict=True):
                 text, source = rules.apply(draft.text, pieces[place].protected), pieces[place].text
-                text = source if text == plain[place] else text
-                if attempt and text == source:
+                is_copy = text in (source, plain[place])
+                if attempt and is_copy:
                     continue  # a retry that gives up is no rewrite
-                faults = draft.faults or self._faults(
-                    texts[place], plain[place] if text == source else text, pieces[place].protected
-                )
+                checked = plain[place] if is_copy else text
+                faults = draft.faults or self._faults(texts[place], checked, pieces[place].protected)
                 if faults and self.guards:
                     failing[place] = failing[place] or faults
                 else:
-                    results[place] = Rewrite(text, source, _names(faults) or ((UNCHANGED,) if text == source else ()))
+                    flags = _names(faults) or ((UNCHANGED,) if is_copy else ())
+                    results[place] = Rewrite(source if is_copy else text, source, flags)
                     del failing[place]
         for place, faults in failing.items():
             results[place] = Rewrite(pieces[place].text, pieces[place].text, (FALLBACK, *_names(faults)))

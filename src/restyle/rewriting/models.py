@@ -11,7 +11,7 @@ from transformers import AutoModelForCausalLM, PreTrainedTokenizerBase
 
 from restyle.decoding.models import causal_lm
 from restyle.errors import RestyleError
-from restyle.loading import load_model, load_tokenizer, tokenizer_of
+from restyle.loading import as_model, load_tokenizer, tokenizer_of
 from restyle.rewriting.autoencoder_writer import is_autoencoder, open_autoencoder
 from restyle.rewriting.syndec_writer import SynDecWriter
 from restyle.rewriting.writer import Writer
@@ -31,14 +31,12 @@ def open_model(
 ) -> tuple[Any, PreTrainedTokenizerBase]:
     """A causal LM and its tokenizer, from a Hub id, a folder or a loaded model."""
     model = DEFAULT_MODEL if model is None else model
-    if isinstance(model, str | Path):
-        loaded = load_model(AutoModelForCausalLM, model, device=device, dtype=dtype)
-        if (kinds := loaded.config.architectures) and not any(kind.endswith(_WRITING_HEADS) for kind in kinds):
-            raise RestyleError(f"'{model}' is a {kinds[0]}, which cannot write text. Give a causal language model.")
-        return loaded, load_tokenizer(model) if tokenizer is None else tokenizer
-    if device is not None or dtype is not None:
-        raise RestyleError("device and dtype apply to a model that is given by name. Move a loaded one with .to().")
-    return model, tokenizer_of(causal_lm(model)) if tokenizer is None else tokenizer
+    loaded = as_model(AutoModelForCausalLM, model, device=device, dtype=dtype)
+    if loaded is model:
+        return model, tokenizer_of(causal_lm(model)) if tokenizer is None else tokenizer
+    if (kinds := loaded.config.architectures) and not any(kind.endswith(_WRITING_HEADS) for kind in kinds):
+        raise RestyleError(f"'{model}' is a {kinds[0]}, which cannot write text. Give a causal language model.")
+    return loaded, load_tokenizer(model) if tokenizer is None else tokenizer
 
 
 def open_writer(style: Style | str | Path, model: Any, tokenizer: Any, **placement: Any) -> Writer:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from restyle.decoding.loop import Request
+from restyle.decoding.request import Request
 from restyle.style import Analysis, Example
 from restyle.synthesis.author import Author, built_in
 from restyle.synthesis.cleaning import Pair

@@ -9,7 +9,8 @@ from tqdm.auto import tqdm
 
 from restyle.chat import Chat, first_line, line_end_ids
 from restyle.decoding.context import Context
-from restyle.decoding.loop import Request, decode
+from restyle.decoding.loop import decode
+from restyle.decoding.request import Request
 from restyle.rewriting.models import open_model
 from restyle.rewriting.rewriter import Rewriter
 from restyle.style import Style

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 import numpy as np
 
 from restyle.decoding.contrast import Contrast
-from restyle.decoding.loop import Request
+from restyle.decoding.request import Request
 from restyle.guards import check, infer_changes_polarity
 from restyle.scorer import StyleScorer
 from restyle.style import Example, Style
